@@ -1,31 +1,32 @@
-import MiniSearch from "minisearch"
+import { makeCatalog } from "./catalog.ts"
+import { makeLiteralLookup } from "./literal.ts"
+import { orderByScore } from "./order.ts"
+import { readPhrase } from "./phrase.ts"
+import { scoreOperations } from "./score.ts"
+import type { Searchable } from "./searchable.ts"
+import { makeThesaurus } from "./thesaurus.ts"
+import { makeVocabulary } from "./vocabulary.ts"
 
-export interface Searchable {
-  readonly id: string
-  readonly resource: string
-  readonly verb: string
-  readonly module: string
-  readonly method: string
-  readonly path: string
-  readonly summary: string
-  /** The contract's one sentence on the resource. */
-  readonly about: string
-}
+export type { Searchable }
+
+/** Bounds the work that one search can cause. */
+const LONGEST_PHRASE = 1000
 
 /** Best first, at most `limit`; `accept` narrows before the cut. Nothing relevant gives []. */
 export const makeSearch = <A extends Searchable>(
   operations: ReadonlyArray<A>
 ): ((phrase: string, limit: number, accept?: (operation: A) => boolean) => ReadonlyArray<A>) => {
-  const byId = new Map(operations.map((operation) => [operation.id, operation]))
-  const index = new MiniSearch<A>({
-    fields: ["id", "module", "summary", "about"],
-    tokenize: (text) => text.replace(/([a-z])([A-Z])/g, "$1 $2").split(/[^\p{L}\p{N}]+/u)
-  })
-  index.addAll([...byId.values()])
-  return (phrase, limit, accept = () => true) =>
-    index
-      .search(phrase, { boost: { id: 3 }, fuzzy: 0.2, prefix: true })
-      .flatMap((hit) => byId.get(hit.id) ?? [])
-      .filter(accept)
-      .slice(0, limit)
+  const vocabulary = makeVocabulary()
+  const mentionsIn = makeThesaurus(vocabulary)
+  const catalog = makeCatalog(operations, vocabulary)
+  const spelledOutIn = makeLiteralLookup(operations)
+
+  return (typed, limit, accept = () => true) => {
+    const text = typed.slice(0, LONGEST_PHRASE)
+    const phrase = readPhrase(text, vocabulary)
+    const scored = scoreOperations(catalog, phrase, mentionsIn(phrase.tokens))
+    const ranked = orderByScore(scored.filter(({ operation }) => accept(operation)))
+    const spelledOut = spelledOutIn(text).filter((operation) => accept(operation))
+    return [...new Set([...spelledOut, ...ranked])].slice(0, Math.max(0, limit))
+  }
 }
