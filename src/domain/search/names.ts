@@ -1,6 +1,8 @@
 import { append } from "./collections.ts"
 import { isMinor } from "./grammar.ts"
 import type { Phrase } from "./phrase.ts"
+import { standardVerbs } from "./searchable.ts"
+import { termOf } from "./text.ts"
 import type { Mention, Mentions } from "./thesaurus.ts"
 
 export interface Name {
@@ -23,6 +25,9 @@ export interface NameIndex<Owner> {
   readonly add: (owner: Owner, name: Name) => void
   readonly match: (phrase: Phrase, mentions: Mentions) => ReadonlyMap<Owner, NameMatch>
 }
+
+/** Saying only these of a trade term, such as the "create" of "create user", is saying none of it. */
+const genericTerms = new Set([...standardVerbs].map(termOf))
 
 const SCATTERED = 0.8
 const REORDERED = 0.96
@@ -70,9 +75,11 @@ export const makeNameIndex = <Owner>(): NameIndex<Owner> => {
       // Minor words alone count only as a set expression that is the whole phrase or close to it: "who am I".
       if ((used & major) === 0 && !(whole && gaps === 0 && inOrder && (said.length > 1 || major === 0))) continue
 
+      if (!whole && !name.official && name.terms.every((term, at) => !aligned[at] || genericTerms.has(term))) continue
+
       const coverage = coverageOf(name, aligned)
       const completeness = whole ? 1 : name.official ? 0.3 + 0.55 * coverage : 0.5 * coverage
-      const cohesion = (gaps & major) !== 0 ? SCATTERED : inOrder ? 1 : REORDERED
+      const cohesion = said.length > 1 && (gaps & major) !== 0 ? SCATTERED : inOrder ? 1 : REORDERED
       const strength = name.weight * completeness * cohesion * (whole && used & (used - 1) ? COMPOUND : 1)
 
       const found = matches.get(owner) ?? { credits: phrase.tokens.map(() => 0), whole: 0, opensPhrase: false }

@@ -37,7 +37,8 @@ const unglue = (word: string, vocabulary: Vocabulary, mostParts: number): Readon
   if (mostParts === 1 || word.length > LONGEST_COMPOUND) return undefined
   for (let cut = word.length - 3; cut >= 2; cut--) {
     const head = word.slice(0, cut)
-    const rest = vocabulary.knows(head) ? unglue(word.slice(cut), vocabulary, mostParts - 1) : undefined
+    const rest =
+      vocabulary.knows(head) && !isMinor(termOf(head)) ? unglue(word.slice(cut), vocabulary, mostParts - 1) : undefined
     if (rest !== undefined) return [head, ...rest]
   }
   return undefined
@@ -77,7 +78,7 @@ export const readPhrase = (text: string, vocabulary: Vocabulary): Phrase => {
     const next = words[at + 1] ?? ""
     const known = vocabulary.knows(word) || isMinor(termOf(word))
     const readings = known || guesses++ >= MOST_GUESSES ? vocabulary.read(word) : vocabulary.guess(word)
-    const parts = readings.size === 0 ? unglue(word, vocabulary, 4) : undefined
+    const parts = readings.size === 0 && !known ? unglue(word, vocabulary, 4) : undefined
     if (parts !== undefined) for (const part of parts) add(part, vocabulary.read(part), "")
     // An unknown word is kept only as half of a known one, as in "pre qualification".
     else if (readings.size > 0 || vocabulary.knows(word + next) || vocabulary.knows(words[at - 1] + word)) {
@@ -90,12 +91,13 @@ export const readPhrase = (text: string, vocabulary: Vocabulary): Phrase => {
   // Among words that are all unknown, one that resembles ours is a coincidence and no typo.
   const major = tokens.filter((token) => !token.minor)
   const foreign = strangers > major.length && !major.some((token) => vocabulary.read(token.word).size > 0)
+  const question = isQuestion(words)
   const plural = major.some((token) => isPlural(token.word))
   return {
     tokens: foreign ? [] : tokens.slice(0, MOST_TOKENS),
     lead,
-    question: isQuestion(words),
+    question,
     plural,
-    keyed: !plural && words.some((word) => /^\d/.test(word) && !vocabulary.knows(word))
+    keyed: !plural && !question && words.some((word) => /^\d/.test(word) && !vocabulary.knows(word))
   }
 }

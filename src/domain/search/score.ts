@@ -2,6 +2,7 @@ import type { Catalog, Resource } from "./catalog.ts"
 import type { NameMatch } from "./names.ts"
 import type { Phrase } from "./phrase.ts"
 import { isRead, type Searchable, standardVerbs } from "./searchable.ts"
+import { withStandIns } from "./stand-ins.ts"
 import { isPlural } from "./text.ts"
 import type { Mentions } from "./thesaurus.ts"
 
@@ -22,7 +23,7 @@ const UNASKED_ACTION = 0.76
 const ASKED = 1.15
 const WRITE_FOR_A_QUESTION = 0.82
 /** A verb that fits on a resource that the phrase never mentions. */
-const VERB_ALONE = 0.7
+const VERB_ALONE = 0.55
 /** A credit above this comes from the word itself or a close synonym. */
 const SURE = 0.8
 const MINOR_TOKEN = 0.25
@@ -84,13 +85,10 @@ const makeScorer = <A extends Searchable>(
 ): ((operation: A, resource: Resource<A>) => number) => {
   const weights = weighTokens(phrase, [...evidence.resourceNames.values()])
   const lead = phrase.tokens[phrase.lead]
-  const leadHasObject = lead?.beforeArticle === true
+  const leadHasObject = lead?.beforeArticle === true && !phrase.question
   // A noun used as a verb asks for a new one: "invoice the client".
   const nounAsVerb =
-    leadHasObject &&
-    lead.mood === 1 &&
-    !phrase.question &&
-    !isSurelyOneOf(evidence.verbNames.keys(), phrase.lead, evidence)
+    leadHasObject && lead.mood === 1 && !isSurelyOneOf(evidence.verbNames.keys(), phrase.lead, evidence)
 
   return (operation, resource) => {
     const named = evidence.resourceNames.get(operation.resource)
@@ -99,7 +97,8 @@ const makeScorer = <A extends Searchable>(
     const about = evidence.resourceProse.get(operation.resource)
     const summary = evidence.operationProse.get(operation)
     const reads = isRead(operation)
-    const verbShare = standardVerbs.has(operation.verb) ? STANDARD_VERB_CREDIT : 1
+    const standard = standardVerbs.has(operation.verb)
+    const verbShare = standard || operation.verb === "transition" ? STANDARD_VERB_CREDIT : 1
     const leadMayCommand = phrase.tokens.length > 1 && (named?.opensPhrase !== true || leadHasObject)
     const tradeMood = reads || lead === undefined || !isPlural(lead.word) ? 1 : 0.55
 
@@ -109,9 +108,13 @@ const makeScorer = <A extends Searchable>(
     for (const [at, token] of phrase.tokens.entries()) {
       const asNoun = named?.credits[at] ?? 0
       const verbCredit = verb?.credits[at] ?? 0
-      const asVerb = verbCredit * (reads ? 1 : token.mood) * agreementOf(operation.verb, verbCredit, phrase)
+      // "Show" and "get" command at the head of a phrase, and mean anything further on.
+      const mood = !reads ? token.mood : standard && at > phrase.lead ? 0.5 : 1
+      const asVerb = verbCredit * mood * agreementOf(operation.verb, verbCredit, phrase)
       const asTrade = (traded?.credits[at] ?? 0) * tradeMood
-      const asSubject = Math.max(asNoun, asTrade, about?.[at] ?? 0, summary?.[at] ?? 0)
+      // Before an article the first word is a verb, which suits no read: "sign the timesheet off".
+      const nounFit = reads && at === phrase.lead && leadHasObject && token.mood === 1 ? 0.7 : 1
+      const asSubject = Math.max(asNoun * nounFit, asTrade, about?.[at] ?? 0, summary?.[at] ?? 0)
       explained += (weights[at] ?? 0) * Math.max(asSubject, asVerb * verbShare)
       subject = Math.max(subject, asSubject)
       // A token that names the resource is its verb as well only at the head of a command: "report damage".
@@ -126,8 +129,8 @@ const makeScorer = <A extends Searchable>(
     const fit = prior + (ASKED - prior) * Math.min(1, asked)
     // Among equals, the resource with more operations is the more central one.
     const centrality = 1 + Math.log(resource.operations.length) / 100
-    const mood = phrase.question && !reads ? WRITE_FOR_A_QUESTION : 1
-    return explained * fit * centrality * mood * (subject > 0 ? 1 : VERB_ALONE)
+    const intent = phrase.question && !reads ? WRITE_FOR_A_QUESTION : 1
+    return explained * fit * centrality * intent * (subject > 0 ? 1 : VERB_ALONE)
   }
 }
 
@@ -142,7 +145,7 @@ export const scoreOperations = <A extends Searchable>(
 ): ReadonlyArray<Scored<A>> => {
   const evidence: Evidence<A> = {
     resourceNames: catalog.resourceNames.match(phrase, mentions),
-    verbNames: catalog.verbNames.match(phrase, mentions),
+    verbNames: catalog.verbNames.match(phrase, withStandIns(mentions)),
     operationNames: catalog.operationNames.match(phrase, mentions),
     resourceProse: catalog.resourceProse.match(phrase, mentions),
     operationProse: catalog.operationProse.match(phrase, mentions)

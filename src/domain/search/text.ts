@@ -17,9 +17,17 @@ export const isPlural = (word: string): boolean => word.length > 2 && /[^sui]s$/
 
 export const isParticiple = (word: string): boolean => word.length > 4 && /(?:ed|[ai]d[oa]s?)$/.test(word)
 
+/** Words that the rules below would turn into "new" and "not". */
+const IRREGULAR = new Map([
+  ["news", "news"],
+  ["note", "note"],
+  ["notes", "note"]
+])
+
 /** The form a word is indexed under: the same for its singular and plural, in English and in Spanish. */
 export const termOf = (word: string): string => {
-  if (word === "news") return word
+  const irregular = IRREGULAR.get(word)
+  if (irregular !== undefined) return irregular
   if (word.length > 4 && word.endsWith("ies")) return `${word.slice(0, -3)}y`
   const singular = word.length > 2 && word.endsWith("s") && !word.endsWith("ss") ? word.slice(0, -1) : word
   if (singular.length > 5 && singular.endsWith("use")) return singular.slice(0, -2)

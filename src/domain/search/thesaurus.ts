@@ -1,5 +1,6 @@
 import { append } from "./collections.ts"
-import { isCompoundVerb, standInGlossary, verbGlossary, wordGlossary } from "./glossary.ts"
+import { isCompoundVerb, verbGlossary, wordGlossary } from "./glossary.ts"
+import { isMinor } from "./grammar.ts"
 import type { Token } from "./phrase.ts"
 import { termOf } from "./text.ts"
 import type { Vocabulary } from "./vocabulary.ts"
@@ -19,7 +20,22 @@ interface Synonym {
   readonly weight: number
 }
 
-const STAND_IN_WEIGHT = 0.65
+/** A mention of several tokens explains more of the phrase than one of a single token. */
+const reach = ({ tokens, weight }: Mention): number => (tokens & (tokens - 1) ? 1.5 * weight : weight)
+
+/** Where the synonym's terms stand from `start` on. The particle of a verb may close the phrase: "sign the PO off". */
+const locate = ({ terms, weight }: Synonym, tokens: ReadonlyArray<Token>, start: number): Mention | undefined => {
+  const last = tokens.length - 1
+  let bits = 0
+  let confidence = 1
+  for (const [offset, term] of terms.entries()) {
+    const detached = offset === 1 && terms.length === 2 && start < last && isMinor(term)
+    const at = detached && tokens[last]?.readings.has(term) ? last : start + offset
+    bits |= 1 << at
+    confidence = Math.min(confidence, tokens[at]?.readings.get(term) ?? 0)
+  }
+  return confidence > 0 ? { tokens: bits, weight: weight * confidence } : undefined
+}
 
 export const makeThesaurus = (vocabulary: Vocabulary): ((tokens: ReadonlyArray<Token>) => Mentions) => {
   const synonymsByFirstTerm = new Map<string, Array<Synonym>>()
@@ -32,42 +48,28 @@ export const makeThesaurus = (vocabulary: Vocabulary): ((tokens: ReadonlyArray<T
       }
     }
   }
-  const standIns = standInGlossary.keys.flatMap((verb) =>
-    standInGlossary.wordingsOf(verb).map(({ text }) => ({ verb: termOf(verb), asked: termOf(text.trim()) }))
-  )
 
   return (tokens) => {
-    const found: Array<Mention & { readonly term: string }> = []
-    const mention = (term: string, start: number, length: number, weight: number): void => {
-      if (weight > 0) found.push({ term, tokens: ((1 << length) - 1) << start, weight })
-    }
-
-    for (const [start, token] of tokens.entries()) {
-      for (const [term, confidence] of token.readings) {
-        mention(term, start, 1, confidence)
-        for (const { terms, meaning, weight } of synonymsByFirstTerm.get(term) ?? []) {
-          const confidences = terms.map((part, offset) => tokens[start + offset]?.readings.get(part) ?? 0)
-          mention(meaning, start, terms.length, weight * Math.min(...confidences))
-        }
-      }
-      const next = tokens[start + 1]
-      if (next !== undefined && vocabulary.knows(token.word + next.word)) {
-        const joined = termOf(token.word + next.word)
-        mention(joined, start, 2, 1)
-        for (const { terms, meaning, weight } of synonymsByFirstTerm.get(joined) ?? []) {
-          if (terms.length === 1) mention(meaning, start, 2, weight)
-        }
-      }
-    }
-
     const mentions = new Map<string, Array<Mention>>()
-    for (const { term, tokens, weight } of found) append(mentions, term, { tokens, weight })
-    const borrowed = standIns.flatMap(({ verb, asked }) => (mentions.get(asked) ?? []).map((said) => ({ verb, said })))
-    for (const { verb, said } of borrowed) append(mentions, verb, { ...said, weight: said.weight * STAND_IN_WEIGHT })
+    for (const [start, token] of tokens.entries()) {
+      for (const [term, weight] of token.readings) {
+        append(mentions, term, { tokens: 1 << start, weight })
+        for (const synonym of synonymsByFirstTerm.get(term) ?? []) {
+          const mention = locate(synonym, tokens, start)
+          if (mention !== undefined) append(mentions, synonym.meaning, mention)
+        }
+      }
+      // One word typed as two: "time sheet".
+      const joined = token.word + (tokens[start + 1]?.word ?? "")
+      if (joined !== token.word && vocabulary.knows(joined)) {
+        const pair = 0b11 << start
+        append(mentions, termOf(joined), { tokens: pair, weight: 1 })
+        for (const { terms, meaning, weight } of synonymsByFirstTerm.get(termOf(joined)) ?? []) {
+          if (terms.length === 1) append(mentions, meaning, { tokens: pair, weight })
+        }
+      }
+    }
     for (const list of mentions.values()) list.sort((a, b) => reach(b) - reach(a))
     return mentions
   }
 }
-
-/** A mention of several tokens explains more of the phrase than one of a single token. */
-const reach = ({ tokens, weight }: Mention): number => (tokens & (tokens - 1) ? 1.5 * weight : weight)

@@ -70,7 +70,7 @@ export const makeVocabulary = (): Vocabulary => {
     for (const term of spellings.atPrefix(word).values()) keepHighest(readings, term, CONFIDENCE.prefix)
     for (const edits of word.length < 8 ? [1] : [1, 2]) {
       if (edits > 1 && readings.size > 0) break
-      for (const form of new Set([word, word.replace(/s$/, ""), `${word}s`])) {
+      for (const form of new Set([word, word.replace(/s$/, ""), word.replace(/es$/, ""), `${word}s`])) {
         for (const [spelling, [term]] of spellings.fuzzyGet(form, edits)) {
           // Typos seldom hit the first letter, while names and foreign words often differ only there.
           if (spelling[0] !== word[0] && (word.length < 6 || edits > 1)) continue
