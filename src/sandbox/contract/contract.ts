@@ -1,0 +1,39 @@
+import type { OpenApiDocument } from "../types.ts"
+import { buildDocument } from "./document.ts"
+import { withInventory } from "./inventory.ts"
+import { operationsOf, type Resource, toResource } from "./model.ts"
+import { canonResources } from "./resources/canon.ts"
+import { moneyResources } from "./resources/money.ts"
+import { peopleResources } from "./resources/people.ts"
+import { platformResources } from "./resources/platform.ts"
+import { projectResources } from "./resources/projects.ts"
+import { createRouter, type Router } from "./router.ts"
+
+export interface Contract {
+  readonly resources: ReadonlyMap<string, Resource>
+  readonly route: Router
+  readonly document: OpenApiDocument
+  readonly documentBytes: Buffer
+}
+
+const build = (inventory: string | undefined): Contract => {
+  const specs = [...projectResources, ...moneyResources, ...peopleResources, ...canonResources, ...platformResources]
+  const defined = specs.map(toResource).flatMap(operationsOf)
+  const operations = inventory === undefined ? defined : withInventory(defined, inventory)
+  const document = buildDocument(operations)
+  return {
+    resources: new Map(operations.map(({ resource }) => [resource.name, resource])),
+    route: createRouter(operations),
+    document,
+    documentBytes: Buffer.from(JSON.stringify(document))
+  }
+}
+
+const built = new Map<string | undefined, Contract>()
+
+/** Built once for each inventory and shared by every sandbox in the process, so it is never changed. */
+export const contractFor = (inventory: string | undefined): Contract => {
+  const contract = built.get(inventory) ?? build(inventory)
+  built.set(inventory, contract)
+  return contract
+}

@@ -1,0 +1,75 @@
+import type { Database } from "../store/database.ts"
+import type { Row, RowCounts } from "../types.ts"
+import { seedCanon } from "./canon.ts"
+import { seedPeople, seedShifts } from "./crew.ts"
+import { seedMoney } from "./money.ts"
+import { type Add, onSite, type Projects } from "./seeding.ts"
+import { seedWork } from "./work.ts"
+
+const FIRST_ROW_CREATED_AT = Date.UTC(2025, 8, 1, 9)
+const MS_BETWEEN_ROWS = 1_237
+
+const seedProjects = (add: Add): Projects => ({
+  // It has no budget envelope yet, which holds it at its first gate.
+  harbor: add("projects", {
+    project_key: "HARBOR-27",
+    name: "Harbor Lights Festival 2027",
+    time_zone: "America/New_York",
+    description: "Three nights of music and light on the waterfront.",
+    jurisdiction_id: "US-FL",
+    region_code: "NA-SE-MIA",
+    tier_code: "02",
+    currency: "USD",
+    starts_on: "2027-06-18",
+    ends_on: "2027-06-20",
+    project_state: "Active",
+    production_state: "Active"
+  }),
+  lantern: add("projects", {
+    project_key: "LANTERN-27",
+    name: "Lantern Nights Lisbon 2027",
+    time_zone: "Europe/Lisbon",
+    currency: "EUR",
+    starts_on: "2027-07-09",
+    ends_on: "2027-07-10",
+    budget_envelope_minor: 18_000_000,
+    current_phase_code: "ENG",
+    project_state: "Active",
+    production_state: "Active"
+  }),
+  winter: add("projects", { project_key: "WINTER-28", name: "Winter Glow 2028", time_zone: "America/Chicago" })
+})
+
+const seedPlatform = (add: Add, { harbor }: Projects, crew: ReadonlyArray<Row>): void => {
+  for (const [index, { person_id }] of crew.slice(0, 2).entries()) {
+    const values = { channel: index + 1, charged: index === 0 }
+    add("objects", { object_key: "radios", title: `Radio ${index + 1}`, project_id: harbor.id, values })
+    add("advanceAllocations", { project_id: harbor.id, person_id, item_name: "Parking pass" })
+  }
+  add("apiKeys", { name: "Sample reporting key", scopes: ["reports"], expires_at: onSite(200) })
+  add("integrations", { name: "Sample accounting link", provider: "sample_ledger" })
+  add("aiSuggestions", { operation_id: "projects.update", target_id: harbor.id, values: { anchor_on: "2027-06-18" } })
+  add("automations", {
+    name: "Tell the producer about blocked work",
+    trigger_event: "record.updated",
+    conditions: { match: "all", conditions: [{ field: "record_state", operator: "eq", value: "Blocked" }] },
+    actions: [{ type: "notify" }]
+  })
+}
+
+/** Fills an empty database with an invented festival. The same counts always give the same rows. */
+export const seedFestival = (db: Database, counts: RowCounts): void => {
+  const realTime = db.clock.readMs
+  let rowsAdded = 0
+  db.clock.readMs = () => FIRST_ROW_CREATED_AT + rowsAdded++ * MS_BETWEEN_ROWS
+  const add: Add = (resource, values) => db.insert(resource, values, db.colleagueId)
+
+  seedCanon(db, add)
+  const crew = seedPeople(db, add)
+  const projects = seedProjects(add)
+  seedPlatform(add, projects, crew)
+  seedMoney(db, add, projects, counts)
+  seedShifts(add, projects, crew, counts)
+  seedWork(add, projects, crew, counts.records)
+  db.clock.readMs = realTime
+}

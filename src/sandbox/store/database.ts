@@ -1,0 +1,153 @@
+import { exampleOf } from "../contract/fieldSchema.ts"
+import type { Field } from "../contract/fields.ts"
+import type { Resource } from "../contract/model.ts"
+import type { Row } from "../types.ts"
+import { DERIVED_ON_INSERT, DERIVED_ON_UPDATE } from "./derived.ts"
+import { Random } from "./random.ts"
+import { Table } from "./table.ts"
+import { Clock, storedInstant } from "./time.ts"
+
+export interface StoredRow {
+  readonly resource: Resource
+  readonly row: Row
+}
+
+const ZERO_TYPES = new Set(["int", "number", "quantity", "money"])
+
+/** The default of a column, or undefined if each row needs its own. */
+const constantDefault = (field: Field): unknown => {
+  if (field.initial !== undefined) return field.initial
+  if (field.array) return []
+  if (field.nullable) return null
+  if (field.type === "uuid" || field.type === "ts") return undefined
+  if (field.type === "bool") return false
+  return ZERO_TYPES.has(field.type) ? 0 : exampleOf(field)
+}
+
+interface Layout {
+  readonly defaults: Row
+  readonly withoutDefault: ReadonlyArray<Field>
+  readonly instants: ReadonlyArray<string>
+}
+
+const layoutOf = (resource: Resource): Layout => {
+  const fields = [...resource.fields.values()]
+  return {
+    defaults: Object.fromEntries(fields.map((field) => [field.name, constantDefault(field)])),
+    withoutDefault: fields.filter((field) => constantDefault(field) === undefined),
+    instants: fields.filter((field) => field.type === "ts").map((field) => field.name)
+  }
+}
+
+/** One organization's rows. It checks nothing: constraints and rules belong to the handlers. */
+export class Database {
+  readonly random = new Random(2027)
+  readonly clock = new Clock(Date.now)
+  readonly orgId: string = this.random.uuid()
+  /** The person whom the API key acts as. */
+  readonly callerId: string = this.random.uuid()
+  /** Whoever else changes rows. */
+  readonly colleagueId: string = this.random.uuid()
+  /** What each Trash item took with it, by URN. */
+  readonly trashed = new Map<string, ReadonlyArray<StoredRow>>()
+  /** Purchase orders that have the caller's approval and wait for a second. */
+  readonly approvedOnce = new Set<unknown>()
+  /** Grows with every change, which is how a request is known to have committed. */
+  writeCount = 0
+
+  private readonly tables = new Map<string, Table>()
+  private readonly layouts = new Map<string, Layout>()
+  private readonly sequences = new Map<string, number>()
+  private readonly previousVersions = new WeakMap<Row, Row>()
+
+  constructor(readonly resources: ReadonlyMap<string, Resource>) {}
+
+  /** An unknown name is a mistake in the calling code or test, never something that a request can cause. */
+  resource(name: string): Resource {
+    const resource = this.resources.get(name)
+    if (resource === undefined) throw new Error(`The sandbox has no resource named ${name}.`)
+    return resource
+  }
+
+  table(name: string): Table {
+    const table = this.tables.get(name) ?? new Table(this.resource(name).key)
+    this.tables.set(name, table)
+    return table
+  }
+
+  nextNumber(sequence: string): number {
+    const next = (this.sequences.get(sequence) ?? 0) + 1
+    this.sequences.set(sequence, next)
+    return next
+  }
+
+  insert(name: string, values: Row, actorId: unknown = this.callerId): Row {
+    const { defaults, withoutDefault } = this.layout(name)
+    const now = this.clock.stamp()
+    const row = { ...defaults }
+    if ("created_by" in row) Object.assign(row, { created_by: actorId, updated_by: actorId })
+    const given = this.stored(name, values)
+    Object.assign(row, given)
+    for (const field of withoutDefault) row[field.name] ??= field.type === "ts" ? now : this.someId(field)
+    const derived = DERIVED_ON_INSERT[name]?.(this, row) ?? {}
+    for (const column in derived) if (!(column in given)) row[column] = derived[column]
+    return this.put(name, row)
+  }
+
+  update(name: string, before: Row, values: Row, actorId: unknown = this.callerId): Row {
+    const given = this.stored(name, values)
+    const follower = DERIVED_ON_UPDATE[name]
+    const row = {
+      ...before,
+      ...("updated_at" in before ? { updated_at: this.clock.stamp(before.updated_at) } : {}),
+      ...("updated_by" in before ? { updated_by: actorId } : {}),
+      ...(follower?.from.some((column) => column in given) ? follower.derive(this, { ...before, ...given }) : {}),
+      ...given
+    }
+    this.previousVersions.set(row, before)
+    return this.put(name, row)
+  }
+
+  remove(name: string, row: Row): void {
+    this.writeCount++
+    this.table(name).remove(row)
+  }
+
+  /** The row and every earlier version of it, newest first. */
+  versions(row: Row): Array<Row> {
+    const versions: Array<Row> = []
+    for (let version: Row | undefined = row; version; version = this.previousVersions.get(version)) {
+      versions.push(version)
+    }
+    return versions
+  }
+
+  /** Values as they would be stored: instants respelt, and undefined left out. */
+  stored(name: string, values: Row): Row {
+    const { instants } = this.layout(name)
+    const stored: Row = {}
+    for (const column in values) {
+      const value = values[column]
+      if (value !== undefined) stored[column] = instants.includes(column) ? storedInstant(value) : value
+    }
+    return stored
+  }
+
+  private put(name: string, row: Row): Row {
+    this.writeCount++
+    this.table(name).put(row)
+    return row
+  }
+
+  /** A required reference that was left out points at a real row where there is one, so that it can be followed. */
+  private someId({ name, target }: Field): unknown {
+    if (name === "org_id") return this.orgId
+    return (target === undefined ? undefined : this.table(target).first()?.id) ?? this.random.uuid()
+  }
+
+  private layout(name: string): Layout {
+    const layout = this.layouts.get(name) ?? layoutOf(this.resource(name))
+    this.layouts.set(name, layout)
+    return layout
+  }
+}
