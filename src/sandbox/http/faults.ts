@@ -19,7 +19,7 @@ export interface Exchange extends Origin {
 type StatusFault = Extract<Fault, { kind: "status" }>
 
 const failure = ({ retryAfter, status }: StatusFault, origin: Origin): Answer => {
-  const wait = retryAfter === undefined ? {} : { "Retry-After": String(retryAfter) }
+  const wait: Record<string, string> = retryAfter === undefined ? {} : { "Retry-After": String(retryAfter) }
   if (!isApiStatus(status)) {
     const title = `${status} ${STATUS_CODES[status] ?? "Error"}`
     const body = `<html><head><title>${title}</title></head><body><h1>${title}</h1></body></html>`

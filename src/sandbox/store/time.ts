@@ -7,9 +7,9 @@ const spell = (wholeSecondMs: number, fraction: string): string => {
 }
 
 /** An instant as PostgreSQL prints it. In this spelling, order as text is order in time. */
-export const instantAt = (epochMs: number): string => {
+export const instantAt = (epochMs: number, microseconds = 0): string => {
   const milliseconds = epochMs % 1000
-  return spell(epochMs - milliseconds, String(milliseconds).padStart(3, "0"))
+  return spell(epochMs - milliseconds, String(milliseconds * 1000 + microseconds).padStart(6, "0"))
 }
 
 export const isDate = (text: string): boolean => {
@@ -38,12 +38,11 @@ export class Clock {
 
   /** `after` is a stamp that this one must also follow, since a test can store one from the future. */
   stamp(after?: unknown): string {
-    const floor = typeof after === "string" ? (Date.parse(after) + 1) * 1000 || 0 : 0
     const next = Math.max(this.readMs() * 1000 + 137, this.lastMicros + 1)
     // A final zero would be trimmed, and a stamp always shows six digits.
     this.lastMicros = next % 10 === 0 ? next + 1 : next
-    const micros = floor > this.lastMicros ? floor + 1 : this.lastMicros
-    const fraction = micros % 1_000_000
-    return spell((micros - fraction) / 1000, String(fraction).padStart(6, "0"))
+    const nowMs = Math.floor(this.lastMicros / 1000)
+    const afterMs = typeof after === "string" ? Date.parse(after) : Number.NaN
+    return instantAt(afterMs >= nowMs ? afterMs + 1 : nowMs, this.lastMicros % 1000)
   }
 }
