@@ -1,0 +1,145 @@
+import * as Either from "effect/Either"
+import { asArray, asRow, asText, isRow, type Row } from "../json.ts"
+import { ownSentences } from "./prose.ts"
+import { slimSchema } from "./slimSchema.ts"
+
+export type Method = "GET" | "POST" | "PATCH" | "DELETE"
+
+export interface Parameter {
+  readonly name: string
+  readonly in: "path" | "query"
+  readonly required: boolean
+  readonly description?: string
+  readonly schema: Row
+}
+
+export interface OperationDetails {
+  readonly capability: string | null
+  readonly summary: string
+  readonly description: string
+  /** The sentence on the resource that opens the description. */
+  readonly about: string
+  /** A number is the line of a parameter that many operations share. */
+  readonly parameters: ReadonlyArray<Parameter | number>
+  readonly body: Row | null
+  readonly response: Row | null
+  /** The default order of a list, as `sort` spells it. */
+  readonly order: ReadonlyArray<string>
+}
+
+/**
+ * A digest is lines of JSON. The first is this index; it points at the others, which are parsed only when asked for.
+ */
+export interface DigestIndex {
+  readonly operations: ReadonlyArray<readonly [id: string, method: Method, path: string, module: string, line: number]>
+  readonly schemas: ReadonlyArray<readonly [name: string, line: number]>
+  /** Paths with an operation that could not be read. The API still routes to them. */
+  readonly otherPaths: ReadonlyArray<string>
+}
+
+const METHODS: Readonly<Record<string, Method>> = { get: "GET", post: "POST", patch: "PATCH", delete: "DELETE" }
+const OPERATION_ID = /^[A-Za-z][\w-]*\.[A-Za-z][\w-]*$/
+// Whole segments only, and no dot segments: nothing in a template can move the request off its own route.
+const PATH_TEMPLATE = /^(?:\/(?:\{[\w-]+\}|(?!\.+(?:\/|$))[\w.~:@-]+))+$/
+const MOST_REFERENCE_HOPS = 8
+
+const follow = (document: Row, value: unknown, hops = 0): Row | undefined => {
+  if (!isRow(value) || hops > MOST_REFERENCE_HOPS) return undefined
+  if (typeof value.$ref !== "string") return value
+  const target = value.$ref
+    .split("/")
+    .slice(1)
+    .reduce<unknown>((parent, key) => asRow(parent)[key], document)
+  return follow(document, target, hops + 1)
+}
+
+const jsonSchemaOf = (holder: Row | undefined): Row | null => {
+  const media = Object.entries(asRow(holder?.content)).find(([type]) => type.includes("json"))
+  return media ? slimSchema(asRow(media[1]).schema) : null
+}
+
+const parameterOf = (raw: Row): Parameter | undefined =>
+  typeof raw.name === "string" && (raw.in === "path" || raw.in === "query")
+    ? {
+        name: raw.name,
+        in: raw.in,
+        required: raw.in === "path" || raw.required === true,
+        ...(typeof raw.description === "string" && { description: raw.description }),
+        schema: slimSchema(raw.schema)
+      }
+    : undefined
+
+const orderOf = (extension: Row): ReadonlyArray<string> =>
+  asArray(extension.by).map((field) => `${extension.descending === true ? "-" : ""}${asText(field)}`)
+
+interface Found {
+  readonly id: string
+  readonly method: Method
+  readonly path: string
+  readonly raw: Row
+  readonly parameters: ReadonlyArray<unknown>
+}
+
+const findOperations = (document: Row): { found: ReadonlyArray<Found>; otherPaths: ReadonlyArray<string> } => {
+  const found = new Map<string, Found>()
+  const otherPaths = new Set<string>()
+  for (const [path, entry] of Object.entries(asRow(document.paths))) {
+    const item = follow(document, entry) ?? {}
+    const before = found.size
+    for (const [key, raw] of Object.entries(item)) {
+      const method = Object.hasOwn(METHODS, key) ? METHODS[key] : undefined
+      if (!method || !isRow(raw)) continue
+      const id = asText(raw.operationId)
+      const parameters = [...asArray(item.parameters), ...asArray(raw.parameters)]
+      if (OPERATION_ID.test(id) && PATH_TEMPLATE.test(path) && !found.has(id)) {
+        found.set(id, { id, method, path, raw, parameters })
+      }
+    }
+    if (found.size === before) otherPaths.add(path)
+  }
+  return { found: [...found.values()], otherPaths: [...otherPaths] }
+}
+
+/** Reduces an OpenAPI document to what the server uses. An operation that cannot be read is left out alone. */
+export const digest = (document: unknown): Either.Either<string, string> => {
+  if (!isRow(document) || !isRow(document.paths)) return Either.left("it is not an OpenAPI document")
+  const { found, otherPaths } = findOperations(document)
+  if (found.length === 0) return Either.left("it lists no XOS operations")
+
+  const lines = [""]
+  const addLine = (value: unknown): number => lines.push(JSON.stringify(value)) - 1
+  const sharedLines = new Map<Row, number>()
+  const readParameter = (entry: unknown): ReadonlyArray<Parameter | number> => {
+    const raw = follow(document, entry) ?? {}
+    const known = sharedLines.get(raw)
+    if (known !== undefined) return [known]
+    const parameter = parameterOf(raw)
+    if (!parameter) return []
+    if (raw === entry) return [parameter]
+    const line = addLine(parameter)
+    sharedLines.set(raw, line)
+    return [line]
+  }
+
+  const sentences = ownSentences(found.map(({ id, raw }) => ({ id, description: asText(raw.description) })))
+  const operations = found.map(({ id, method, parameters, path, raw }, index) => {
+    const responses = asRow(raw.responses)
+    const success = Object.keys(responses).find((status) => status.startsWith("2"))
+    const details: OperationDetails = {
+      capability: asText(raw["x-xos-capability"]) || null,
+      summary: asText(raw.summary),
+      description: sentences[index]?.join(" ") ?? "",
+      about: sentences[index]?.[0] ?? "",
+      parameters: parameters.flatMap(readParameter),
+      body: raw.requestBody ? (jsonSchemaOf(follow(document, raw.requestBody)) ?? {}) : null,
+      response: success ? jsonSchemaOf(follow(document, responses[success])) : null,
+      order: orderOf(asRow(raw["x-xos-order"]))
+    }
+    return [id, method, path, asText(asArray(raw.tags)[0]) || "General", addLine(details)] as const
+  })
+  const schemas = Object.entries(asRow(asRow(document.components).schemas)).map(
+    ([name, schema]) => [name, addLine(slimSchema(schema))] as const
+  )
+  lines[0] = JSON.stringify({ operations, schemas, otherPaths } satisfies DigestIndex)
+  return Either.right(lines.join("\n"))
+}

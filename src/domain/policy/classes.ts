@@ -1,0 +1,93 @@
+/**
+ * Which writes need more than a place in the write scope. An entry is a resource or an operation id; an id beats its
+ * resource. docs/write-policy.md says what each class needs.
+ */
+export type Reach = "ordinary" | "indirect" | "privileged" | "indirect and privileged"
+
+/** A write that the table does not name takes its module's class, so what XOS adds later lands on the safe side. */
+export const MODULE_DEFAULTS: Readonly<Record<string, Reach>> = {
+  Settings: "privileged",
+  Identity: "privileged",
+  Platform: "indirect"
+}
+
+export const CLASS_TABLE: ReadonlyArray<{ readonly reach: Reach; readonly why: string; readonly names: string }> = [
+  {
+    reach: "indirect and privileged",
+    why: "runs any other operation",
+    names: "aiSuggestions.confirm aiSuggestions.apply"
+  },
+  {
+    reach: "indirect and privileged",
+    why: "moves any module's data into or out of XOS",
+    names: "integrations.sync"
+  },
+  {
+    reach: "indirect and privileged",
+    why: "can erase or revive every module's data",
+    names: "orgDeletionRequests dsarRequests"
+  },
+  {
+    reach: "indirect and privileged",
+    why: "sends data to a webhook",
+    names: "automationRuns.deliverWebhook"
+  },
+  {
+    reach: "privileged",
+    why: "mints or reveals a secret",
+    names: `apiKeys webhookEndpoints invites invitationLinks shareLinks calendarFeeds personCalendarFeeds
+      workDetails.revealPassport workDetailShares.revealPassport integrations.storeCredential projectInboxes
+      kioskDevices`
+  },
+  {
+    reach: "privileged",
+    why: "changes who has access, or who approves",
+    names: "ownershipTransfers supportSessions partnerStandingGrants approvalPolicies approvalSteps"
+  },
+  {
+    reach: "privileged",
+    why: "redirects money",
+    names: "payoutAccounts wholesaleStatements"
+  },
+  {
+    reach: "privileged",
+    why: "exports or shares data",
+    names: `exportJobs payrollExports postingLines.export profileShares savedViewShares reportRuns reportSchedules
+      reportScheduleRecipients`
+  },
+  {
+    reach: "indirect",
+    why: "writes other modules' rows",
+    names: `importJobs importBatches mergeReviews approvalInstances approvalDecisions notifications.act automations
+      automationRuns templateApplications inboundMessages.file trashItems customFieldValues offers.accept`
+  },
+  {
+    reach: "ordinary",
+    why: "is everyday work",
+    names: `comments.create comments.update comments.delete comments.postOnSubject
+      commentThreads.create commentThreads.update
+      notifications.update notifications.markAllRead notificationPreferences.create notificationPreferences.update
+      savedViews.create savedViews.update savedViews.delete savedViewDefaults.create savedViewDefaults.delete
+      tourProgress.create tourProgress.update tipDismissals.create tipDismissals.delete
+      objects.create objects.update objects.delete customObjectRelations.create customObjectRelations.delete
+      templates.create templates.update templates.delete templates.createFromProject
+      templateVersions.create templateVersions.update templateVersions.delete templateVersions.publish
+      templateItems.create templateItems.update templateItems.delete
+      supportTickets.open supportTickets.transition supportTickets.reply inboundMessages.discard
+      aiSuggestions.reject aiSuggestions.reopen people.update`
+  }
+]
+
+/** Every DELETE is destructive. So are these. */
+export const DESTRUCTIVE_POSTS: ReadonlyArray<string> = ["orgDeletionRequests.request", "importBatches.undo"]
+
+/** The journal keeps field names only for these, as it does for every privileged write. */
+export const SENSITIVE_RESOURCES: ReadonlyArray<string> = `medicalEncounters incidentParties
+  payRates payrollRuns payrollLines payrollExports perDiems offers timeOffRequests taxForms payoutAccounts
+  people personProfiles workDetails emergencyContacts loyaltyPrograms rosterEntries backgroundChecks verifications
+  applicationAnswers onboardingItems onboardingVerifications engagementDocuments importJobs`.split(/\s+/)
+
+/** Reads that show other modules' data. `--deny` blocks operations, not information, so these go round it. */
+export const SPANNING_READERS: ReadonlyArray<string> = `home reports reportRuns activityEvents auditEvents trashItems
+  exportJobs orgExports notifications approvalInstances comments commentThreads aiSuggestions aiRequests
+  webhookDeliveries importRowResults mergeReviews automationRuns automationRunSteps customFieldValues`.split(/\s+/)
