@@ -1,0 +1,150 @@
+import { join } from "node:path"
+import { FileSystem } from "@effect/platform/FileSystem"
+import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Redacted from "effect/Redacted"
+import type * as Scope from "effect/Scope"
+import {
+  type Change,
+  changeIdOf,
+  type Entry,
+  FORMAT_VERSION,
+  type History,
+  historyOf,
+  isPlanId,
+  PLAN_LIFE_MILLIS,
+  type Plan,
+  parseEntry,
+  parsePlan,
+  type Settlement,
+  timeOfChange
+} from "../domain/plans/format.ts"
+import { withoutKey } from "../domain/settings.ts"
+import type { JournalUnavailable } from "../errors/ToolError.ts"
+import { type Settings, XosConfig } from "./Config.ts"
+import { randomName, sha256 } from "./files.ts"
+import { diskStore, memoryStore, prune } from "./journal/store.ts"
+
+type Stored<A> = Effect.Effect<A, JournalUnavailable>
+
+/** `closed`: wholly applied, or wholly undone. `undoing`: an undo of it has begun, so it must not go on. */
+export type Mark = "closed" | "undoing"
+
+/** One folder for each base URL and key, named by a hash that reveals neither. Undefined if nothing is kept on disk. */
+export const journalFolderOf = ({ apiKey, baseUrl, folders, noJournal }: Settings): string | undefined =>
+  folders && !noJournal
+    ? join(folders.state, "journal", sha256(`${baseUrl}\n${Redacted.value(apiKey)}`).slice(0, 24))
+    : undefined
+
+export const newChangeId = (kind: "chg" | "plan"): Effect.Effect<string> =>
+  Effect.map(Clock.currentTimeMillis, (now) => changeIdOf(kind, now, randomName()))
+
+const dayPrefixOf = (changeId: string): string =>
+  `writes-${new Date(timeOfChange(changeId) ?? 0).toISOString().slice(0, 10)}-`
+
+export class Journal extends Context.Tag("xos-mcp/Journal")<
+  Journal,
+  {
+    /** On the disk when this ends. If it fails, the write must not be sent. */
+    readonly recordIntent: (changeId: string, write: number, change: Change) => Stored<void>
+    /** Cannot fail: the write has happened or not, and its caller must hear which. */
+    readonly recordOutcome: (changeId: string, write: number, settlement: Settlement) => Effect.Effect<void>
+    readonly history: (changeId: string) => Stored<History>
+    /** The lines of every file of entries, a file at a time. */
+    readonly files: Stored<ReadonlyArray<Stored<ReadonlyArray<string>>>>
+    /** `whole` has the values that `stored` withholds. It lasts as long as the process. */
+    readonly savePlan: (stored: Plan, whole: Plan) => Stored<void>
+    readonly loadPlan: (id: string) => Stored<Plan | undefined>
+    /** Plans that have been started, and are neither closed nor expired. */
+    readonly openPlans: Stored<ReadonlyArray<string>>
+    readonly mark: (planId: string, mark: Mark) => Stored<void>
+    readonly isMarked: (planId: string, mark: Mark) => Stored<boolean>
+    readonly tryLock: (planId: string) => Effect.Effect<(() => boolean) | undefined, JournalUnavailable, Scope.Scope>
+  }
+>() {
+  static readonly layer: Layer.Layer<Journal, never, XosConfig | FileSystem> = Layer.scoped(
+    this,
+    Effect.gen(function* () {
+      const [config, fs, scope] = yield* Effect.all([XosConfig, FileSystem, Effect.scope])
+      const folder = journalFolderOf(config)
+      const store = folder ? diskStore(fs, folder) : memoryStore()
+      const wholePlans = new Map<string, Plan>()
+      const ownName = yield* Effect.cached(Effect.sync(randomName))
+      const pruneDaily = yield* Effect.cachedWithTTL(
+        folder ? Effect.forkIn(prune(fs, join(folder, "..")), scope) : Effect.void,
+        "1 day"
+      )
+      const serialise = (value: unknown): string => withoutKey(config.apiKey, JSON.stringify(value))
+
+      // No two processes append to one file: a plan's file is under its lock, and single writes go to the process's own.
+      // The line break in front keeps an entry clear of a torn one before it.
+      const append = Effect.fnUntraced(function* (
+        changeId: string,
+        write: number,
+        type: Entry["type"],
+        rest: Change | Settlement
+      ) {
+        const at = new Date(yield* Clock.currentTimeMillis).toISOString()
+        const name = isPlanId(changeId) ? `${changeId}.jsonl` : `${dayPrefixOf(changeId)}${yield* ownName}.jsonl`
+        yield* store.append(
+          name,
+          `\n${serialise({ v: FORMAT_VERSION, at, change_id: changeId, write, type, ...rest })}\n`,
+          type === "intent"
+        )
+      })
+      const linesOf = (name: string): Stored<ReadonlyArray<string>> =>
+        Effect.map(store.read(name), (text) => text.split("\n"))
+
+      return Journal.of({
+        recordIntent: (changeId, write, change) =>
+          Effect.zipRight(pruneDaily, append(changeId, write, "intent", change)),
+        recordOutcome: (changeId, write, settlement) =>
+          Effect.catchAll(append(changeId, write, "outcome", settlement), () =>
+            Effect.logError(
+              `The journal could not record that write ${write} of ${changeId} was ${settlement.outcome}.`
+            )
+          ),
+        history: Effect.fnUntraced(function* (changeId) {
+          if (timeOfChange(changeId) === undefined) return new Map()
+          const prefix = dayPrefixOf(changeId)
+          const names = isPlanId(changeId)
+            ? [`${changeId}.jsonl`]
+            : (yield* store.names).filter((name) => name.startsWith(prefix))
+          const lines = (yield* Effect.forEach(names, linesOf)).flatMap((all) =>
+            all.filter((line) => line.includes(changeId))
+          )
+          return historyOf(
+            lines.flatMap((line) => parseEntry(line) ?? []).filter((entry) => entry.change_id === changeId)
+          )
+        }),
+        files: Effect.map(store.names, (names) => names.filter((name) => name.endsWith(".jsonl")).map(linesOf)),
+        savePlan: Effect.fnUntraced(function* (stored, whole) {
+          yield* Effect.zipRight(pruneDaily, store.put(`${stored.id}.json`, serialise(stored)))
+          const now = yield* Clock.currentTimeMillis
+          for (const [id, plan] of wholePlans) if (Date.parse(plan.expires_at) < now) wholePlans.delete(id)
+          if (stored.writes.some(({ withheld }) => withheld)) wholePlans.set(whole.id, whole)
+        }),
+        loadPlan: (id) =>
+          Effect.suspend(() =>
+            wholePlans.has(id) || !isPlanId(id)
+              ? Effect.succeed(wholePlans.get(id))
+              : Effect.map(store.read(`${id}.json`), parsePlan)
+          ),
+        openPlans: Effect.zipWith(store.names, Clock.currentTimeMillis, (all, now) => {
+          const names = new Set(all)
+          return all
+            .filter((name) => name.endsWith(".jsonl"))
+            .map((name) => name.slice(0, -".jsonl".length))
+            .filter(
+              (id) => isPlanId(id) && !names.has(`${id}.closed`) && (timeOfChange(id) ?? 0) + PLAN_LIFE_MILLIS > now
+            )
+        }),
+        mark: (planId, mark) => (isPlanId(planId) ? store.put(`${planId}.${mark}`, `${mark}\n`) : Effect.void),
+        isMarked: (planId, mark) => Effect.map(store.read(`${planId}.${mark}`), (text) => text !== ""),
+        tryLock: store.tryLock
+      })
+    })
+  )
+}

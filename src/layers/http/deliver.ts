@@ -1,0 +1,81 @@
+import * as Effect from "effect/Effect"
+import type { Operation } from "../../domain/contract/Contract.ts"
+import { OutcomeUnknown } from "../../errors/ToolError.ts"
+import type { Attempt } from "./attempt.ts"
+import { type Reply, type ReplyError, toReply } from "./reply.ts"
+import { isGatewayFailure, isStillRunning, makeBackoff } from "./retry.ts"
+
+/** What reading the row says about a PATCH or DELETE whose reply was lost. */
+export type Sighting =
+  | { readonly _tag: "Landed"; readonly reply: Reply }
+  | { readonly _tag: "Untouched" }
+  | { readonly _tag: "Unclear"; readonly why: string }
+
+export interface Delivery {
+  readonly idempotencyKey?: string | undefined
+  /** For a PATCH or DELETE. A POST needs none: its key makes repeating it safe. */
+  readonly look?: Effect.Effect<Sighting> | undefined
+  /** An earlier run may already have sent this write. */
+  readonly resumed?: boolean | undefined
+  /** Told, before each attempt and after it, whether the write may have reached XOS. */
+  readonly onExposure?: ((exposed: boolean) => void) | undefined
+}
+
+const mayHaveLanded = (attempt: Attempt): boolean =>
+  attempt._tag === "Unanswered" ? attempt.sent : isGatewayFailure(attempt) || isStillRunning(attempt)
+
+// XOS looks the Idempotency-Key up after checking the credential and the rate limit, and before running the handler.
+// So only these answers prove that no earlier attempt was committed: one would have been replayed instead.
+const HANDLER_REFUSALS = new Set([400, 404, 409, 412, 422])
+
+const isSuccess = (attempt: Attempt): boolean => attempt._tag === "Answered" && attempt.status < 300
+
+const isRefusal = (attempt: Attempt): boolean =>
+  attempt._tag === "Answered" && HANDLER_REFUSALS.has(attempt.status) && !isStillRunning(attempt)
+
+const lastHeard = (attempt: Attempt): string => {
+  if (attempt._tag !== "Answered") return attempt.detail
+  return isStillRunning(attempt) ? "XOS says that it is still running." : `The last answer was ${attempt.status}.`
+}
+
+/** Sends a write until its outcome is known or cannot be. It is never done twice, and never reported wrongly. */
+export const deliver = Effect.fnUntraced(function* (
+  operation: Operation,
+  once: Effect.Effect<Attempt>,
+  { idempotencyKey, look, onExposure, resumed = false }: Delivery
+): Effect.fn.Return<Reply, ReplyError | OutcomeUnknown> {
+  const unknown = (why: string): OutcomeUnknown => {
+    const findOut = look
+      ? "Read the row with xos_get to find out."
+      : "To find out, repeat the call unchanged with this idempotency_key: XOS then does it only if it has not yet."
+    return new OutcomeUnknown({
+      operation: operation.id,
+      idempotencyKey,
+      detail: `The write may or may not have happened. ${why} ${findOut}`
+    })
+  }
+  const backoff = makeBackoff()
+  let inDoubt = resumed
+  let lostOurs = resumed
+  let last: Attempt | undefined
+
+  while (true) {
+    if (inDoubt && look) {
+      const sighting = yield* look
+      if (sighting._tag === "Landed") return sighting.reply
+      if (sighting._tag === "Unclear") return yield* unknown(sighting.why)
+    }
+    if (last && !(yield* backoff(last))) {
+      return yield* inDoubt && !isRefusal(last) ? unknown(lastHeard(last)) : toReply(operation, last)
+    }
+    last = yield* once
+    if (isSuccess(last)) {
+      const reply = yield* toReply(operation, last)
+      // A replay of our own lost attempt is this call's write, not an earlier call's.
+      return { ...reply, replayed: reply.replayed && !lostOurs }
+    }
+    inDoubt ||= mayHaveLanded(last)
+    lostOurs ||= mayHaveLanded(last) && !isStillRunning(last)
+    onExposure?.(inDoubt)
+  }
+})

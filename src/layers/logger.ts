@@ -1,0 +1,24 @@
+import * as Layer from "effect/Layer"
+import * as Logger from "effect/Logger"
+import * as LogLevel from "effect/LogLevel"
+import { type Options, withoutKey } from "../domain/settings.ts"
+import { printable } from "../domain/text.ts"
+import type { Settings } from "./Config.ts"
+
+const LEVELS: Record<Options["logLevel"], LogLevel.LogLevel> = {
+  trace: LogLevel.Trace,
+  debug: LogLevel.Debug,
+  info: LogLevel.Info,
+  warning: LogLevel.Warning,
+  error: LogLevel.Error,
+  none: LogLevel.None
+}
+
+/** One line an event, on stderr. Effect's default logger writes to stdout, which belongs to the protocol. */
+export const stderrLogger = ({ apiKey, logLevel }: Pick<Settings, "apiKey" | "logLevel">): Layer.Layer<never> => {
+  const logger = Logger.make(({ date, logLevel: { label }, message }) => {
+    const text = printable(withoutKey(apiKey, [message].flat().join(" ")))
+    process.stderr.write(`${date.toISOString()} xos-mcp ${label} ${text}\n`)
+  })
+  return Layer.merge(Logger.replace(Logger.defaultLogger, logger), Logger.minimumLogLevel(LEVELS[logLevel]))
+}

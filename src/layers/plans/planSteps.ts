@@ -1,0 +1,169 @@
+import * as Effect from "effect/Effect"
+import type { Contract } from "../../domain/contract/Contract.ts"
+import type { PathValues } from "../../domain/contract/routes.ts"
+import { keyOf, rowReaderOf } from "../../domain/contract/shapes.ts"
+import { validateBody } from "../../domain/contract/validate.ts"
+import { pick, type Row } from "../../domain/json.ts"
+import { standingOf } from "../../domain/plans/format.ts"
+import { labelOf, rowKeyOf } from "../../domain/plans/rows.ts"
+import { parseStep, type Step, type StepArguments } from "../../domain/plans/steps.ts"
+import { counted } from "../../domain/text.ts"
+import {
+  ApiProblem,
+  Denied,
+  InvalidParams,
+  type JournalUnavailable,
+  OutsideWriteScope,
+  type ToolError
+} from "../../errors/ToolError.ts"
+import { Journal } from "../Journal.ts"
+import { Pager } from "../Pager.ts"
+import type { ReadError, Road, Versioned } from "../reading/read.ts"
+import { WritePolicy } from "../WritePolicy.ts"
+import type { Writer } from "../Writer.ts"
+import { currentRow, prefetch, versioned } from "./currentRows.ts"
+import { type Drafted, freeze, MOST_WRITES, rowsIn, tooManyWrites } from "./freeze.ts"
+
+const namingStep =
+  (number: number) =>
+  (error: ToolError): ToolError => {
+    const at = `Step ${number}: `
+    switch (error._tag) {
+      case "InvalidParams":
+        return new InvalidParams({ message: at + error.message, unknownName: error.unknownName === true })
+      case "OutsideWriteScope":
+        return new OutsideWriteScope({ operation: error.operation, detail: at + error.detail })
+      case "Denied":
+        return new Denied({ operation: error.operation, detail: at + error.detail })
+      case "ApiProblem": {
+        const { detail, operation, problem, requestId, status } = error
+        return new ApiProblem({ operation, problem, requestId, status, detail: at + detail })
+      }
+      default:
+        return error
+    }
+  }
+
+/** The rows of half-applied plans, by row key, with the plan's id. A row whose write failed for good is free again. */
+const rowsOfOpenPlans = Effect.fnUntraced(function* (
+  contract: Contract
+): Effect.fn.Return<Map<string, string>, JournalUnavailable, Journal> {
+  const journal = yield* Journal
+  const held = new Map<string, string>()
+  for (const id of yield* journal.openPlans) {
+    const [plan, history] = yield* Effect.all([journal.loadPlan(id), journal.history(id)])
+    const writes = (plan?.writes ?? []).map((write, index) => ({ write, standing: standingOf(history.get(index)) }))
+    const isHalfApplied =
+      writes.some(({ standing }) => standing === "applied" || standing === "unknown") &&
+      writes.some(({ standing }) => standing !== "applied")
+    for (const { standing, write } of isHalfApplied ? writes : []) {
+      const operation = contract.operations.get(write.operation_id)
+      const key = operation && rowKeyOf(operation, write.path)
+      if (key !== undefined && standing !== "failed") held.set(key, id)
+    }
+  }
+  return held
+})
+
+/** The paths of the rows that a step is for. A filter's rows are added to `rows` on the way. */
+const select = Effect.fnUntraced(function* (
+  { operation, path, query }: Step,
+  rows: Map<string, Versioned>,
+  room: number
+): Effect.fn.Return<ReadonlyArray<PathValues>, ReadError, Pager> {
+  if (!query) return [path]
+  const name = rowReaderOf(operation)?.pathNames.at(-1) ?? ""
+  const paths: Array<PathValues> = []
+  yield* (yield* Pager).scan(query, (page) =>
+    Effect.sync(() => {
+      for (const row of page) {
+        const own = { ...path, [name]: String(row[keyOf(operation) ?? ""]) }
+        const [key, listed] = [rowKeyOf(operation, own) ?? "", versioned(row)]
+        if (listed && !rows.has(key)) rows.set(key, listed)
+        paths.push(own)
+      }
+      return paths.length <= room
+    })
+  )
+  return paths.length > room ? yield* tooManyWrites() : paths
+})
+
+/** Checks every step, reads its rows, and freezes absolute values and versions. Sends no write. */
+export const planSteps = Effect.fnUntraced(function* (
+  contract: Contract,
+  given: ReadonlyArray<StepArguments>,
+  reason: string | undefined
+): Effect.fn.Return<Row, ToolError, Journal | Writer | Pager | Road> {
+  const { authorise } = yield* WritePolicy
+  if (given.length > MOST_WRITES) return yield* Effect.mapError(tooManyWrites(), namingStep(MOST_WRITES + 1))
+  // The policy is asked about every step before any body is looked at.
+  const authorised = yield* Effect.forEach(given, (step, at) =>
+    Effect.flatMap(contract.findOperation(step.operation_id), authorise).pipe(
+      Effect.mapBoth({ onSuccess: ({ operation }) => ({ operation, step }), onFailure: namingStep(at + 1) })
+    )
+  )
+  const named = new Map<string, Step>()
+  const steps: Array<Step> = []
+  for (const [at, { operation, step }] of authorised.entries()) {
+    const parsed = yield* Effect.mapError(parseStep(operation, step, at + 1, named), namingStep(at + 1))
+    if (parsed.as !== undefined) named.set(parsed.as, parsed)
+    steps.push(parsed)
+  }
+
+  // Each row as the steps so far would leave it, so that two steps on one row build on each other.
+  const rows = yield* prefetch(steps.filter(({ query }) => !query))
+  const deleted = new Set<string>()
+  const held = steps.some(({ shift }) => shift) ? yield* rowsOfOpenPlans(contract) : new Map<string, string>()
+  const drafted: Array<Drafted> = []
+  const notes: Array<string> = []
+
+  const draft = Effect.fnUntraced(function* (step: Step, path: PathValues) {
+    const { as, bind, confidential, number, operation, shift } = step
+    const key = rowKeyOf(operation, path) ?? ""
+    if (deleted.has(key))
+      return yield* new InvalidParams({ message: "An earlier step deletes a row that this one writes. Reorder them." })
+    if (shift && held.has(key)) {
+      const plan = held.get(key)
+      const message = `These rows are part of ${plan}, which is half-applied, so some would move twice. Finish it with xos_apply, or reverse it with xos_plan {"undo": "${plan}"}.`
+      return yield* new InvalidParams({ message })
+    }
+    const current = yield* currentRow(rows, { operation, path })
+    const body = step.body && { ...step.body, ...(shift && current && (yield* shift.of(current.row))) }
+    const fields = [...Object.keys(body ?? {}), ...Object.keys(bind)]
+    if (operation.method === "PATCH" && fields.length === 0) return []
+    if (body) yield* validateBody(operation, body, Object.keys(bind))
+    if (current)
+      rows.set(key, operation.method === "PATCH" ? { ...current, row: { ...current.row, ...body } } : current)
+    if (current && operation.method === "DELETE") deleted.add(key)
+    const change = {
+      step: number,
+      operation_id: operation.id,
+      path,
+      label: labelOf(operation, current?.row ?? body),
+      body,
+      before: current && operation.method === "PATCH" ? pick(current.row, fields) : undefined,
+      version: current?.version,
+      as,
+      bind: Object.keys(bind).length > 0 ? bind : undefined,
+      confidential: confidential || undefined
+    }
+    return [{ operation, change }]
+  })
+
+  let room = MOST_WRITES
+  for (const step of steps) {
+    yield* Effect.gen(function* () {
+      const paths = yield* select(step, rows, room)
+      const writes = (yield* Effect.forEach(paths, (path) => draft(step, path))).flat()
+      if (paths.length === 0) notes.push(`Step ${step.number}: the filter matches no rows.`)
+      if (writes.length < paths.length)
+        notes.push(
+          `Step ${step.number}: ${counted(paths.length - writes.length, "row")} with only nulls to shift left alone.`
+        )
+      room -= rowsIn(writes)
+      if (room < 0) return yield* tooManyWrites()
+      drafted.push(...writes)
+    }).pipe(Effect.mapError(namingStep(step.number)))
+  }
+  return { ...(yield* freeze(contract, drafted, { reason })), ...(notes.length > 0 && { notes }) }
+})
