@@ -1,0 +1,101 @@
+import { parseArgs } from "node:util"
+import * as Either from "effect/Either"
+import { nearest } from "../domain/names.ts"
+import { SETTINGS, type Setting } from "../domain/settings.ts"
+import { quote } from "../domain/text.ts"
+
+type Flag = Pick<Setting, "flag" | "takes" | "help">
+
+const JSON_FLAG: Flag = { flag: "json", help: "Print JSON" }
+
+export const COMMANDS = {
+  doctor: { takes: "", help: "Check the settings, the connection, the key and the folders", flags: [JSON_FLAG] },
+  policy: { takes: "[operation]", help: "Show what the flags allow, or explain one decision", flags: [JSON_FLAG] },
+  log: {
+    takes: "",
+    help: "Show what agents changed, newest first",
+    flags: [
+      JSON_FLAG,
+      { flag: "since", takes: "time", help: "log: from a date, a time (UTC) or an age such as 2h or 7d" },
+      { flag: "until", takes: "time", help: "log: up to this, in the same forms" },
+      { flag: "resource", takes: "names", help: "log: only these resources" },
+      { flag: "limit", takes: "n", help: "log: how many writes (50)" }
+    ]
+  },
+  config: {
+    takes: "<client>",
+    help: "Print configuration for claude-desktop, claude-code, cursor, vscode or codex",
+    flags: [JSON_FLAG]
+  }
+} as const satisfies Record<string, { takes: string; help: string; flags: ReadonlyArray<Flag> }>
+
+export type Command = keyof typeof COMMANDS
+
+export const COMMON_FLAGS: ReadonlyArray<Flag> = [
+  ...Object.values(SETTINGS),
+  { flag: "demo", help: "Use the built-in sandbox instead of XOS; nothing is kept on disk" },
+  { flag: "help", help: "Show this" },
+  { flag: "version", help: "Show the version" }
+]
+
+export const COMMAND_FLAGS: ReadonlyArray<Flag> = [
+  ...new Set(Object.values(COMMANDS).flatMap(({ flags }): ReadonlyArray<Flag> => flags))
+]
+
+export interface CommandLine {
+  /** Undefined for the server itself. */
+  readonly command: Command | undefined
+  readonly subject: string | undefined
+  /** Each flag's text; the repeats of a list are joined by commas. */
+  readonly flags: ReadonlyMap<string, string>
+}
+
+const SHORT: Readonly<Record<string, string>> = { h: "help", v: "version", V: "version" }
+const LISTS = new Set(["write", "deny", "resource"])
+
+const unknownFlag = (rawName: string, known: ReadonlyArray<Flag>): string => {
+  if (/key|token|url/i.test(rawName.split(/\s/)[0] ?? ""))
+    return "There is no such flag. The key and the URL go in the variables XOS_API_KEY and XOS_BASE_URL."
+  if (/\s/.test(rawName))
+    return `${quote(rawName)} arrived as one argument. Make it two: ${rawName
+      .split(/\s+/)
+      .map((part) => quote(part))
+      .join(", ")}.`
+  const [closest] = nearest(
+    rawName,
+    known.map(({ flag }) => `--${flag}`)
+  )
+  return `Unknown flag ${quote(rawName)}. Did you mean ${closest}? See xos-mcp --help.`
+}
+
+export const parseCommandLine = (args: ReadonlyArray<string>): Either.Either<CommandLine, string> => {
+  const options = Object.fromEntries(
+    [...COMMON_FLAGS, ...COMMAND_FLAGS].map(({ flag, takes }) => [
+      flag,
+      { type: takes ? "string" : "boolean" } as const
+    ])
+  )
+  const { positionals, tokens } = parseArgs({ args: [...args], options, strict: false, tokens: true })
+  const [first, subject, ...extra] = positionals
+  const command = (Object.keys(COMMANDS) as Array<Command>).find((name) => name === first)
+  const known = [...COMMON_FLAGS, ...(command ? COMMANDS[command].flags : [])]
+
+  const flags = new Map<string, string>(first === "help" ? [["help", ""]] : [])
+  for (const token of tokens) {
+    if (token.kind !== "option") continue
+    const found = known.find(({ flag }) => flag === token.name || flag === SHORT[token.name])
+    if (!found) return Either.left(unknownFlag(token.rawName, known))
+    const { flag, takes } = found
+    if (takes && (token.value === undefined || token.value.startsWith("--")))
+      return Either.left(`--${flag} needs a value: --${flag} <${takes}>.`)
+    if (token.value !== undefined && (flag === "demo" || flag === "json"))
+      return Either.left(`--${flag} takes no value.`)
+    const value = token.value ?? "true"
+    flags.set(flag, LISTS.has(flag) && flags.has(flag) ? `${flags.get(flag)},${value}` : value)
+  }
+  const stray = command ? (COMMANDS[command].takes ? extra[0] : subject) : first
+  if (stray === undefined || flags.has("help")) return Either.right({ command, subject, flags })
+  return Either.left(
+    `Unexpected argument ${quote(stray)}. The commands are ${Object.keys(COMMANDS).join(", ")}; a list takes commas and no spaces: --write a,b.`
+  )
+}

@@ -1,0 +1,135 @@
+import { join } from "node:path"
+import { FileSystem } from "@effect/platform/FileSystem"
+import { HttpClient } from "@effect/platform/HttpClient"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { Contract } from "../domain/contract/Contract.ts"
+import { asRow, asText } from "../domain/json.ts"
+import { counted, quote } from "../domain/text.ts"
+import { toErrorBody } from "../errors/toFailure.ts"
+import { XosConfig } from "../layers/Config.ts"
+import { digestOf, requestContract } from "../layers/contractSource.ts"
+import { randomName, replaceFile } from "../layers/files.ts"
+import { lacksScope } from "../layers/http/reply.ts"
+import { journalFolderOf } from "../layers/Journal.ts"
+import { identity } from "../layers/reading/identity.ts"
+import type { Road } from "../layers/reading/read.ts"
+import { WritePolicy } from "../layers/WritePolicy.ts"
+import { columns, type Report } from "./print.ts"
+
+const CHECKS = ["settings", "reachability", "contract", "key", "identity", "scope", "cache", "journal"] as const
+
+interface Finding {
+  readonly status: "ok" | "fail" | "skipped"
+  readonly detail: string
+}
+
+type Findings = Partial<Record<(typeof CHECKS)[number], Finding>>
+
+const ok = (detail: string): Finding => ({ status: "ok", detail })
+const fail = (detail: string): Finding => ({ status: "fail", detail })
+const NOT_REACHED: Finding = { status: "skipped", detail: "Not checked, because of the failure above." }
+
+const toReport = (findings: Findings, failureStatus: number): Report => {
+  const checks = CHECKS.map((name) => ({ name, ...(findings[name] ?? NOT_REACHED) }))
+  const isWell = checks.every(({ status }) => status !== "fail")
+  return {
+    json: { ok: isWell, checks },
+    lines: columns(checks.map(({ detail, name, status }) => [status === "fail" ? "FAIL" : status, name, detail])),
+    status: isWell ? 0 : failureStatus
+  }
+}
+
+export const badSettingsReport = (message: string): Report => toReport({ settings: fail(message) }, 2)
+
+const checkKey = (contract: Contract): Effect.Effect<Findings, never, Road> =>
+  Effect.match(identity(contract), {
+    onSuccess: (me): Findings => ({
+      key: ok("XOS accepts it."),
+      identity: ok(
+        `${quote(me.person_name ?? me.person_id)} in ${quote(me.organization_name ?? me.active_organization_id)}`
+      )
+    }),
+    onFailure: (error): Findings => {
+      if (error._tag === "ApiProblem" && lacksScope(error.problem)) {
+        return {
+          key: ok("XOS accepts it."),
+          identity: ok("Not shown: the key lacks the me scope, which only xos_whoami needs.")
+        }
+      }
+      if (error._tag === "Denied" || error._tag === "InvalidConfiguration") {
+        const skipped: Finding = {
+          status: "skipped",
+          detail: "Not checked: --deny blocks me.get. Run doctor without it."
+        }
+        return { key: skipped, identity: skipped }
+      }
+      const said = error._tag === "ApiProblem" ? asText(asRow(error.problem).detail) : ""
+      const fix =
+        error._tag === "ApiProblem" && error.status === 401 ? " Put a current key from Settings in XOS_API_KEY." : ""
+      return { key: fail(`${toErrorBody(error).detail}${said && ` XOS says ${quote(said, 200)}.`}${fix}`) }
+    }
+  })
+
+const checkScope = Effect.fnUntraced(function* (contract: Contract) {
+  const { decide, scope } = yield* WritePolicy
+  const { denyFault, writeFault } = scope(contract)
+  if (denyFault || writeFault) return fail([denyFault, writeFault].filter((fault) => fault).join(" "))
+  const writes = [...contract.operations.values()].filter(
+    (operation) => operation.method !== "GET" && decide(operation).verdict === "allowed"
+  )
+  return ok(
+    writes.length === 0
+      ? "Read-only."
+      : `${counted(writes.length, "write operation")} allowed. xos-mcp policy lists them.`
+  )
+})
+
+const checkFolder = Effect.fnUntraced(function* (folder: string | undefined, fix: string) {
+  if (folder === undefined) return ok("Kept in memory only.")
+  const fs = yield* FileSystem
+  const probe = join(folder, `probe-${randomName()}`)
+  return yield* Effect.match(Effect.zipRight(replaceFile(fs, probe, "probe"), fs.remove(probe)), {
+    onSuccess: () => ok(folder),
+    onFailure: ({ message }) => fail(`Cannot write in ${folder} (${message}). ${fix}`)
+  })
+})
+
+const checkXos = Effect.gen(function* () {
+  const config = yield* XosConfig
+  // The contract is fetched afresh: a cache would hide an XOS that cannot be reached.
+  const answer = yield* requestContract(yield* HttpClient, config)
+  if (answer._tag === "Unanswered") return { reachability: fail(answer.detail) }
+  const reachability = ok(`${new URL(config.baseUrl).host} answers.`)
+  const digest = digestOf(answer, config)
+  if (Either.isLeft(digest)) return { reachability, contract: fail(digest.left.detail) }
+  const contract = new Contract(digest.right)
+  return {
+    reachability,
+    contract: ok(
+      `${counted(contract.operations.size, "operation")} in ${counted(contract.resources.size, "resource")}.`
+    ),
+    ...(yield* checkKey(contract)),
+    scope: yield* checkScope(contract)
+  }
+})
+
+/** Reads from XOS and never writes to it. */
+export const doctor: Effect.Effect<Report, never, XosConfig | HttpClient | FileSystem | Road> = Effect.gen(
+  function* () {
+    const config = yield* XosConfig
+    const findings = {
+      settings: ok(config.baseUrl),
+      ...(yield* checkXos),
+      cache: yield* checkFolder(
+        config.folders?.cache,
+        "Mend its permissions, or set XDG_CACHE_HOME; until then every start is slower."
+      ),
+      journal: yield* checkFolder(
+        journalFolderOf(config),
+        "Mend its permissions, set XDG_STATE_HOME, or pass --no-journal; until then no write is sent."
+      )
+    }
+    return toReport(findings, 1)
+  }
+)

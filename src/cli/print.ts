@@ -1,0 +1,26 @@
+import * as Effect from "effect/Effect"
+import { printable } from "../domain/text.ts"
+
+/** What a subcommand has to say, in both its forms. */
+export interface Report {
+  readonly json: unknown
+  readonly lines: ReadonlyArray<string>
+  readonly status?: number
+}
+
+const writeLines = (stream: NodeJS.WriteStream, lines: ReadonlyArray<string>): Effect.Effect<void> =>
+  Effect.async((resume) => {
+    // A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
+    stream.once("error", () => resume(Effect.void))
+    stream.write(`${lines.map(printable).join("\n")}\n`, () => resume(Effect.void))
+  })
+
+/** Every line is escaped here, so no text from a row or from XOS can drive the terminal. */
+export const print = (lines: ReadonlyArray<string>): Effect.Effect<void> => writeLines(process.stdout, lines)
+
+export const tell = (line: string): Effect.Effect<void> => writeLines(process.stderr, [`xos-mcp: ${line}`])
+
+export const columns = (rows: ReadonlyArray<ReadonlyArray<string>>, indent = ""): ReadonlyArray<string> => {
+  const widths = (rows[0] ?? []).map((_, at) => Math.max(...rows.map((row) => row[at]?.length ?? 0)))
+  return rows.map((row) => (indent + row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join("  ")).trimEnd())
+}

@@ -1,0 +1,33 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { totalsResult } from "../layers/reading/totals.ts"
+import type { Services } from "../layers/services.ts"
+import { defineTool, type Tool } from "./defineTool.ts"
+import { Archived, commaList, findStandard, object, Path, text, wholeNumber } from "./inputs.ts"
+
+const DEFAULT_GROUPS = 50
+
+export const aggregate: Tool<Services> = defineTool({
+  name: "xos_aggregate",
+  description:
+    "Exact counts and totals over all matching rows, in one call. group_by and filter can follow references: purchase_order_id.vendor_id. Money is split by currency; null and masked values are counted apart, never as zero.",
+  annotations: { readOnlyHint: true },
+  narrowing: "Lower limit, or filter.",
+  input: Schema.Struct({
+    resource: text(),
+    filter: Schema.optional(object("As in xos_list")),
+    group_by: Schema.optional(commaList("Comma-separated: f, ref_id.f, day(f), month(f)")),
+    metrics: Schema.optional(
+      Schema.Array(Schema.String).annotations({
+        description: "count (default), sum(f), sum(f*g), avg(f), min(f), max(f), hours(from,to)"
+      })
+    ),
+    sort: Schema.optional(commaList("Such as -count")),
+    limit: Schema.optional(wholeNumber(1, 10_000, `Groups; default ${DEFAULT_GROUPS}`)),
+    time_zone: Schema.optional(text("For day and month; default UTC")),
+    archived: Archived,
+    path: Path
+  }),
+  run: ({ limit = DEFAULT_GROUPS, resource, ...given }) =>
+    Effect.flatMap(findStandard(resource, "list"), (list) => totalsResult(list, given, limit))
+})

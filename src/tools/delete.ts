@@ -1,0 +1,16 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { Services } from "../layers/services.ts"
+import { singleWrite } from "../layers/writing/single.ts"
+import { defineTool, type Tool } from "./defineTool.ts"
+import { findStandard, Id, Path, text } from "./inputs.ts"
+
+export const remove: Tool<Services> = defineTool({
+  name: "xos_delete",
+  description: "Move one row to Trash. Not every kind of row can be restored.",
+  annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true },
+  needs: "--write and --allow-delete",
+  input: Schema.Struct({ resource: text(), id: Id, path: Path }),
+  run: ({ resource, ...given }) =>
+    Effect.flatMap(findStandard(resource, "delete"), (operation) => singleWrite(operation, given))
+})

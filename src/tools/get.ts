@@ -1,0 +1,22 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { rowResult } from "../layers/reading/results.ts"
+import type { Services } from "../layers/services.ts"
+import { defineTool, type Tool } from "./defineTool.ts"
+import { commaList, findStandard, Id, Path, text } from "./inputs.ts"
+
+export const get: Tool<Services> = defineTool({
+  name: "xos_get",
+  description: "One row and its etag. fields and expand as in xos_list.",
+  annotations: { readOnlyHint: true },
+  narrowing: "Pass fewer fields, or less to expand.",
+  input: Schema.Struct({
+    resource: text(),
+    id: Id,
+    fields: Schema.optional(commaList()),
+    expand: Schema.optional(commaList()),
+    path: Path
+  }),
+  run: ({ resource, ...given }) =>
+    Effect.flatMap(findStandard(resource, "get"), (operation) => rowResult(operation, given))
+})

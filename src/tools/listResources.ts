@@ -1,0 +1,100 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { type Contract, memoise, type Resource } from "../domain/contract/Contract.ts"
+import { toolFor } from "../domain/contract/routes.ts"
+import { groupBy, type Row, sizeOf } from "../domain/json.ts"
+import { findName } from "../domain/names.ts"
+import { InvalidParams } from "../errors/ToolError.ts"
+import { Catalog } from "../layers/Catalog.ts"
+import { XosConfig } from "../layers/Config.ts"
+import { WritePolicy } from "../layers/WritePolicy.ts"
+import { defineTool, type Tool } from "./defineTool.ts"
+import { text } from "./inputs.ts"
+
+const MOST_MATCHES = 8
+const LONGEST_QUERY = 500
+
+const searchOf = memoise((contract: Contract) =>
+  Effect.runSync(
+    Effect.cached(
+      Effect.promise(() => import("../domain/search/search.ts")).pipe(
+        Effect.map(({ makeSearch }) => makeSearch([...contract.operations.values()])),
+        Effect.uninterruptible
+      )
+    )
+  )
+)
+
+const overview = (resources: ReadonlyArray<Resource>, budget: number): Row => {
+  const byModule = (show: (own: ReadonlyArray<Resource>) => unknown): Row =>
+    Object.fromEntries([...groupBy(resources, ({ module }) => module)].map(([module, own]) => [module, show(own)]))
+  const verbsOf = ({ name, operations }: Resource): [string, string] => [
+    name,
+    operations.map(({ verb }) => verb).join(",")
+  ]
+  const whole = { modules: byModule((own) => Object.fromEntries(own.map(verbsOf))) }
+  if (sizeOf(whole) <= budget) return whole
+  const names = {
+    modules: byModule((own) => own.map(({ name }) => name).join(",")),
+    truncated: "Operations are left out. Pass module or query."
+  }
+  return sizeOf(names) <= budget
+    ? names
+    : { modules: byModule((own) => own.length), truncated: "Shows resource counts only. Pass module or query." }
+}
+
+const moduleListing = (resources: ReadonlyArray<Resource>, budget: number): Row => {
+  const listing = (described: boolean): ReadonlyArray<Row> =>
+    resources.map(({ module, name, operations }) => ({
+      resource: name,
+      module,
+      description: described ? operations[0]?.about : undefined,
+      operations: operations.map(({ id }) => id)
+    }))
+  const whole = { resources: listing(true) }
+  return sizeOf(whole) <= budget
+    ? whole
+    : { resources: listing(false), truncated: "Descriptions are left out. Pass query." }
+}
+
+export const listResources: Tool<Catalog | XosConfig | WritePolicy> = defineTool({
+  name: "xos_list_resources",
+  description:
+    "Find operations. Start with query: it is the cheapest way. module lists one module's resources; no argument gives an overview of all (6,000 tokens).",
+  annotations: { readOnlyHint: true },
+  narrowing: "Pass query, or module.",
+  input: Schema.Struct({
+    query: Schema.optional(text('A few words, English or Spanish: "approve purchase order"')),
+    module: Schema.optional(text("Such as Finance"))
+  }),
+  run: Effect.fnUntraced(function* ({ module: given, query }) {
+    const [{ maxResultChars }, { decide }] = yield* Effect.all([XosConfig, WritePolicy])
+    const contract = yield* (yield* Catalog).contract
+    const resources = [...contract.resources.values()]
+    const module =
+      given && (yield* findName("module", given, [...new Set(resources.map((resource) => resource.module))]))
+    if (query === undefined) {
+      return module
+        ? moduleListing(
+            resources.filter((resource) => resource.module === module),
+            maxResultChars
+          )
+        : overview(resources, maxResultChars)
+    }
+    if (query.length > LONGEST_QUERY)
+      return yield* new InvalidParams({ message: `query is over ${LONGEST_QUERY} characters. Give a few words.` })
+    const matches = (yield* searchOf(contract))(
+      query,
+      MOST_MATCHES,
+      (operation) => !module || operation.module === module
+    )
+    return {
+      matches: matches.map((operation) => ({
+        operation_id: operation.id,
+        summary: operation.summary,
+        tool: toolFor(operation),
+        allowed: decide(operation).verdict === "allowed"
+      }))
+    }
+  })
+})

@@ -1,0 +1,22 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { Services } from "../layers/services.ts"
+import { singleWrite } from "../layers/writing/single.ts"
+import { defineTool, type Tool } from "./defineTool.ts"
+import { findStandard, headerText, Id, object, Path, text } from "./inputs.ts"
+
+export const update: Tool<Services> = defineTool({
+  name: "xos_update",
+  description: "Change fields of one row. States change through xos_action. For several rows use xos_plan.",
+  annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true },
+  needs: "--write",
+  input: Schema.Struct({
+    resource: text(),
+    id: Id,
+    body: object("Only the fields to change; null clears one"),
+    if_match: headerText("The etag from xos_get"),
+    path: Path
+  }),
+  run: ({ resource, ...given }) =>
+    Effect.flatMap(findStandard(resource, "update"), (operation) => singleWrite(operation, given))
+})
