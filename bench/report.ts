@@ -45,12 +45,3 @@ export const measure = (name, value, { unit = "", atLeast = undefined, atMost = 
     : ""
   console.log(`  ${name.padEnd(58)} ${`${show(value)}${unit}`.padStart(12)}  ${target.padEnd(14)} ${from}`.trimEnd())
 }
-
-/** A seeded generator of numbers in [0, 1). */
-export const seeded = (seed) => {
-  let state = seed
-  return () => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0
-    return state / 2 ** 32
-  }
-}

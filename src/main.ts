@@ -3,6 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
+import * as RuntimeFlags from "effect/RuntimeFlags"
+import * as RuntimeFlagsPatch from "effect/RuntimeFlagsPatch"
 import type * as Scope from "effect/Scope"
 import { type CommandLine, parseCommandLine } from "./cli/commandLine.ts"
 import { help } from "./cli/help.ts"
@@ -39,8 +41,12 @@ const run = (line: CommandLine, settings: Connection & Options, afterServing: ()
   const program = command
     ? Effect.flatMap(loadCommands, ({ runCommand }) => runCommand(command, line))
     : Effect.as(Effect.tap(serve(tools), afterServing), 0)
-  // The command has no tracer to send spans to.
-  return program.pipe(Effect.withTracerEnabled(false), Effect.provide(everything))
+  // The command has nowhere to send spans or fiber metrics.
+  return program.pipe(
+    Effect.withTracerEnabled(false),
+    Effect.withRuntimeFlagsPatch(RuntimeFlagsPatch.disable(RuntimeFlags.RuntimeMetrics)),
+    Effect.provide(everything)
+  )
 }
 
 const badSettings = (message: string, line?: CommandLine): Effect.Effect<number> => {

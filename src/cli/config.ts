@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs"
-import * as Either from "effect/Either"
-import { type Checked, findName, refuse } from "../domain/names.ts"
+import { type Checking, checking, refuse } from "../domain/checked.ts"
+import { findName } from "../domain/names.ts"
 import { DEFAULT_OPTIONS, type Options, SETTINGS } from "../domain/settings.ts"
 import type { Report } from "./print.ts"
 
@@ -75,24 +75,23 @@ const flagsFor = (options: Options): ReadonlyArray<string> =>
  * `baseUrl` is undefined for the demo. Desktop clients start servers without the shell's PATH, so the command is this
  * Node and this script, by their full paths.
  */
-export const config = (
+export const config = checking(function* (
   given: string | undefined,
   options: Options,
   baseUrl: string | undefined
-): Checked<Report & { readonly where: string }> =>
-  Either.gen(function* () {
-    const names = Object.keys(CLIENTS)
-    if (given === undefined) return yield* refuse(`config needs a client: ${names.join(", ")}.`)
-    const client = yield* findName("client", given, names)
-    const { render, where } = CLIENTS[client] as (typeof CLIENTS)[string]
-    const launch: Launch = {
-      command: process.execPath,
-      args: [realpathSync(process.argv[1] ?? ""), ...(baseUrl === undefined ? ["--demo"] : []), ...flagsFor(options)],
-      env: baseUrl === undefined ? {} : { XOS_BASE_URL: baseUrl, XOS_API_KEY: KEY_PLACEHOLDER }
-    }
-    const lines = render(launch)
-    const keyNote = lines.some((line) => /XOS_API_KEY.*\.\.\./.test(line))
-      ? ` Put your key in place of ${KEY_PLACEHOLDER}`
-      : ""
-    return { json: { client, where, ...launch, text: lines.join("\n") }, lines, where: where + keyNote }
-  })
+): Checking<Report & { readonly where: string }> {
+  const names = Object.keys(CLIENTS)
+  if (given === undefined) return yield* refuse(`config needs a client: ${names.join(", ")}.`)
+  const client = yield* findName("client", given, names)
+  const { render, where } = CLIENTS[client] as (typeof CLIENTS)[string]
+  const launch: Launch = {
+    command: process.execPath,
+    args: [realpathSync(process.argv[1] ?? ""), ...(baseUrl === undefined ? ["--demo"] : []), ...flagsFor(options)],
+    env: baseUrl === undefined ? {} : { XOS_BASE_URL: baseUrl, XOS_API_KEY: KEY_PLACEHOLDER }
+  }
+  const lines = render(launch)
+  const keyNote = lines.some((line) => /XOS_API_KEY.*\.\.\./.test(line))
+    ? ` Put your key in place of ${KEY_PLACEHOLDER}`
+    : ""
+  return { json: { client, where, ...launch, text: lines.join("\n") }, lines, where: where + keyNote }
+})

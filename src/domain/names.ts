@@ -1,14 +1,7 @@
 import * as Either from "effect/Either"
 import { distance } from "fastest-levenshtein"
-import { InvalidParams } from "../errors/ToolError.ts"
+import { type Checked, refuseName } from "./checked.ts"
 import { listed, quote } from "./text.ts"
-
-export type Checked<A> = Either.Either<A, InvalidParams>
-
-export const refuse = (message: string): Checked<never> => Either.left(new InvalidParams({ message }))
-
-export const refuseName = (message: string): Checked<never> =>
-  Either.left(new InvalidParams({ message, unknownName: true }))
 
 /** One form for `purchaseOrders`, `purchase-orders` and `Purchase Orders`. Dots count: they part resource from verb. */
 export const fold = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, "")

@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import * as Encoding from "effect/Encoding"
+import { type Checked, refuse } from "./checked.ts"
 import { isRow, type Row } from "./json.ts"
-import { type Checked, refuse } from "./names.ts"
 import { quote } from "./text.ts"
 
 const INSTANT = /^(\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d)?)(?:\.(\d+))?(Z|[+-]\d\d:\d\d)$/

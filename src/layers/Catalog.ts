@@ -8,7 +8,7 @@ import * as Layer from "effect/Layer"
 import { Contract } from "../domain/contract/Contract.ts"
 import type { ContractUnavailable } from "../errors/ToolError.ts"
 import { XosConfig } from "./Config.ts"
-import { asCall } from "./CurrentCall.ts"
+import { asCall, withTime } from "./CurrentCall.ts"
 import { cacheFileOf, readCache, writeCache } from "./catalogCache.ts"
 import { digestOf, requestContract } from "./contractSource.ts"
 
@@ -84,12 +84,17 @@ export class Catalog extends Context.Tag("xos-mcp/Catalog")<
           )
         })
 
-      const contract = Effect.gen(function* () {
-        const current = loaded ?? (yield* Effect.flatMap(shared(fromCacheOrDownload), Fiber.join))
-        const now = yield* Clock.currentTimeMillis
-        if (Math.abs(now - current.fetchedAt) > STALE_AFTER_MILLIS) yield* startRefresh(now)
-        return current.contract
-      })
+      const contract = Effect.suspend(() =>
+        loaded ? Effect.succeed(loaded) : Effect.flatMap(shared(fromCacheOrDownload), Fiber.join)
+      ).pipe(
+        Effect.flatMap((current) =>
+          withTime((now) =>
+            Math.abs(now - current.fetchedAt) > STALE_AFTER_MILLIS
+              ? Effect.as(startRefresh(now), current.contract)
+              : Effect.succeed(current.contract)
+          )
+        )
+      )
 
       const refresh = Effect.fnUntraced(function* (since: number) {
         const now = yield* Clock.currentTimeMillis

@@ -19,14 +19,15 @@ export class CurrentCall extends Context.Reference<CurrentCall>()("xos-mcp/Curre
   defaultValue: (): Caller & { readonly deadline: number } => ({ ...NO_CALLER, deadline: Number.POSITIVE_INFINITY })
 }) {}
 
-export const millisLeft: Effect.Effect<number> = Effect.zipWith(
-  CurrentCall,
-  Clock.currentTimeMillis,
-  ({ deadline }, now) => deadline - now
-)
+/** The time now, and what is left of the call's, in milliseconds. */
+export const withTime = <A, E, R>(use: (now: number, left: number) => Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.withFiberRuntime((fiber) => {
+    const now = Context.get(fiber.currentDefaultServices, Clock.Clock).unsafeCurrentTimeMillis()
+    return use(now, Context.get(fiber.currentContext, CurrentCall).deadline - now)
+  })
+
+export const millisLeft: Effect.Effect<number> = withTime((_, left) => Effect.succeed(left))
 
 /** Runs an effect as a call of its own, with the full time. */
 export const asCall = <A, E, R>(effect: Effect.Effect<A, E, R>, caller: Caller = NO_CALLER): Effect.Effect<A, E, R> =>
-  Effect.flatMap(Clock.currentTimeMillis, (now) =>
-    Effect.provideService(effect, CurrentCall, { ...caller, deadline: now + CALL_MILLIS })
-  )
+  withTime((now) => Effect.provideService(effect, CurrentCall, { ...caller, deadline: now + CALL_MILLIS }))

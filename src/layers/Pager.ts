@@ -7,7 +7,7 @@ import { routeOf, safeOrder } from "../domain/query/legs.ts"
 import { type ListQuery, toParameters } from "../domain/query/query.ts"
 import { BadResponse, InvalidParams } from "../errors/ToolError.ts"
 import { type Position, START } from "./reading/cursor.ts"
-import { type ReadError, type Road, read } from "./reading/read.ts"
+import { type ReadError, type Reader, type Road, readerOver } from "./reading/read.ts"
 import { WritePolicy } from "./WritePolicy.ts"
 import { XosApi } from "./XosApi.ts"
 
@@ -19,7 +19,7 @@ export interface Page {
   readonly next: Position | undefined
 }
 
-const fetchLeg = Effect.fnUntraced(function* (leg: ListQuery, after: string | undefined, limit: number) {
+const fetchLeg = Effect.fnUntraced(function* (read: Reader, leg: ListQuery, after: string | undefined, limit: number) {
   const { fields, operation, path } = leg
   const { data } = yield* read(operation, path, [
     ...toParameters(leg),
@@ -39,11 +39,12 @@ const fetchLeg = Effect.fnUntraced(function* (leg: ListQuery, after: string | un
   }
 })
 
-const page = Effect.fnUntraced(function* (
+const fetchPage = Effect.fnUntraced(function* (
+  read: Reader,
   query: ListQuery,
   from: Position,
   limit: number
-): Effect.fn.Return<Page, ReadError, Road> {
+): Effect.fn.Return<Page, ReadError> {
   const { legs, unsafeField } = routeOf(query)
   const rows: Array<Row> = []
   let next: Position | undefined
@@ -51,7 +52,7 @@ const page = Effect.fnUntraced(function* (
     if (index < from.leg || next) continue
     const room = limit - rows.length
     // With no room left, one row is still fetched, to learn whether there is another page.
-    const fetched = yield* fetchLeg(leg, index === from.leg ? from.after : undefined, Math.max(room, 1))
+    const fetched = yield* fetchLeg(read, leg, index === from.leg ? from.after : undefined, Math.max(room, 1))
     if (room > 0) rows.push(...fetched.rows)
     if (room > 0 ? fetched.after !== undefined : fetched.rows.length > 0) {
       next = { leg: index, after: room > 0 ? fetched.after : undefined }
@@ -79,19 +80,15 @@ export class Pager extends Context.Tag("xos-mcp/Pager")<
   static readonly layer: Layer.Layer<Pager, never, Road> = Layer.effect(
     this,
     Effect.map(Effect.all([WritePolicy, XosApi]), ([policy, api]) => {
-      const road = Context.make(WritePolicy, policy).pipe(Context.add(XosApi, api))
-      const onRoad: Pager["Type"]["page"] = (query, from, limit) =>
-        Effect.mapInputContext(page(query, from, limit), (context: Context.Context<never>) =>
-          Context.merge(context, road)
-        )
+      const read = readerOver(policy, api)
       return Pager.of({
-        page: onRoad,
+        page: (query, from, limit) => fetchPage(read, query, from, limit),
         scan: (query, visit) =>
           Effect.gen(function* () {
             const safe = routeOf(query).unsafeField === undefined ? query : { ...query, sort: safeOrder(query) }
             let position: Position | undefined = START
             while (position) {
-              const { next, rows }: Page = yield* onRoad(safe, position, LARGEST_PAGE)
+              const { next, rows }: Page = yield* fetchPage(read, safe, position, LARGEST_PAGE)
               if (!(yield* visit(rows))) return next === undefined
               position = next
             }

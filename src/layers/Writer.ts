@@ -128,6 +128,7 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
                 })
             if (settlement.replayed || (settlement.outcome === "failed" && (settlement.status ?? 0) < 500)) handBack()
             yield* journal.recordOutcome(changeId, index, storableSettlement(operation, settlement, confidential))
+            yield* Effect.logInfo(operation.id, settlement.outcome, changeId)
             return { reply: yield* exit, settlement }
           })
         )

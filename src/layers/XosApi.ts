@@ -1,24 +1,24 @@
-import * as FileSystem from "@effect/platform/FileSystem"
 import * as HttpBody from "@effect/platform/HttpBody"
 import * as HttpClient from "@effect/platform/HttpClient"
 import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
-import { MaxBodySize } from "@effect/platform/HttpIncomingMessage"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
-import * as Option from "effect/Option"
 import * as Redacted from "effect/Redacted"
+import { type Checked, refuse } from "../domain/checked.ts"
+import type { Operation } from "../domain/contract/Contract.ts"
 import { fillPath, type PathValues } from "../domain/contract/routes.ts"
-import { mapValues, type Row } from "../domain/json.ts"
+import type { Row } from "../domain/json.ts"
 import type { QueryParameters } from "../domain/query/query.ts"
-import { withoutKey } from "../domain/settings.ts"
-import { InvalidParams, type OutcomeUnknown } from "../errors/ToolError.ts"
+import type { InvalidParams, OutcomeUnknown } from "../errors/ToolError.ts"
 import { XosConfig } from "./Config.ts"
-import { type Attempt, attempt, USER_AGENT } from "./http/attempt.ts"
+import { attempt, USER_AGENT } from "./http/attempt.ts"
 import { type Delivery, deliver } from "./http/deliver.ts"
 import { makePacer } from "./http/pacer.ts"
 import { type Reply, type ReplyError, toReply } from "./http/reply.ts"
 import { withRetries } from "./http/retry.ts"
+import { traced } from "./traced.ts"
 import type { Authorised } from "./WritePolicy.ts"
 
 /** The values for an authorised operation. The method and the route are the operation's, and cannot be given. */
@@ -31,8 +31,9 @@ export interface ApiCall extends Delivery {
 
 export type SendError = ReplyError | OutcomeUnknown | InvalidParams
 
-const LARGEST_BODY = Option.some(FileSystem.MiB(32))
 const LONGEST_URL = 14_000
+
+const encode = (text: string): string => encodeURIComponent(text.toWellFormed())
 
 export class XosApi extends Context.Tag("xos-mcp/XosApi")<
   XosApi,
@@ -45,61 +46,59 @@ export class XosApi extends Context.Tag("xos-mcp/XosApi")<
   static readonly layer: Layer.Layer<XosApi, never, XosConfig | HttpClient.HttpClient> = Layer.effect(
     this,
     Effect.gen(function* () {
-      const { apiKey, baseUrl, locale, timeoutSeconds } = yield* XosConfig
-      const { millisUntilRoom, pace } = yield* makePacer
-      // The client's own spans would record response headers before the key is removed from them.
-      const client = HttpClient.withTracerDisabledWhen(yield* HttpClient.HttpClient, () => true)
-      const commonHeaders = {
-        accept: "application/json, application/problem+json",
-        authorization: `Bearer ${Redacted.value(apiKey)}`,
-        "user-agent": USER_AGENT,
-        "accept-language": locale
-      }
+      const config = yield* XosConfig
+      const { apiKey, baseUrl, locale } = config
+      const client = yield* HttpClient.HttpClient
+      const { millisUntilRoom, pace } = makePacer()
+      const logsRequests = config.logLevel === "debug" || config.logLevel === "trace"
+      const template = HttpClientRequest.get(baseUrl, {
+        headers: {
+          accept: "application/json, application/problem+json",
+          authorization: `Bearer ${Redacted.value(apiKey)}`,
+          "user-agent": USER_AGENT,
+          "accept-language": locale
+        }
+      })
 
-      const scrub = (answer: Attempt): Attempt =>
-        answer._tag === "Answered"
-          ? {
-              ...answer,
-              text: withoutKey(apiKey, answer.text),
-              headers: { ...answer.headers, ...mapValues(answer.headers, (value) => withoutKey(apiKey, String(value))) }
-            }
-          : answer
-
-      const send = Effect.fnUntraced(
-        function* ({ operation }: Authorised, call: ApiCall): Effect.fn.Return<Reply, SendError> {
-          const { body, idempotencyKey, ifMatch, path, query = [] } = call
-          const search = query
-            .map((pair) => pair.map((part) => encodeURIComponent(part.toWellFormed())).join("="))
-            .join("&")
-          const url = `${baseUrl}${yield* fillPath(operation, path)}${search && `?${search}`}`
+      const requestFor = (
+        operation: Operation,
+        { body, idempotencyKey, ifMatch, path, query = [] }: ApiCall
+      ): Checked<HttpClientRequest.HttpClientRequest> =>
+        Either.flatMap(fillPath(operation, path), (route) => {
+          const search = query.map(([name, value]) => `${encode(name)}=${encode(value)}`).join("&")
+          const url = `${baseUrl}${route}${search && `?${search}`}`
           if (url.length > LONGEST_URL) {
-            const message = `The request's URL would be ${url.length} characters, over the limit of ${LONGEST_URL}. Split it into several calls.`
-            return yield* new InvalidParams({ message })
+            return refuse(
+              `The request's URL would be ${url.length} characters, over the limit of ${LONGEST_URL}. Split it into several calls.`
+            )
           }
-          const request = HttpClientRequest.make(operation.method)(url, {
-            headers: { ...commonHeaders, "idempotency-key": idempotencyKey, "if-match": ifMatch },
+          const writing = operation.method !== "GET" && {
+            method: operation.method,
+            headers: { "idempotency-key": idempotencyKey, "if-match": ifMatch },
             body: body && HttpBody.unsafeJson(body)
-          })
-          const once = Effect.sync(() => call.onExposure?.(true)).pipe(
-            Effect.zipRight(attempt(client, request, timeoutSeconds)),
-            pace,
-            Effect.tap((done) => Effect.logDebug(operation.id, done._tag === "Answered" ? done.status : done.detail)),
-            Effect.map(scrub)
-          )
-          return yield* operation.method === "GET"
-            ? Effect.flatMap(withRetries(once), (last) => toReply(operation, last))
-            : deliver(operation, once, call)
-        },
-        (effect, { operation }) =>
-          effect.pipe(
-            Effect.provideService(MaxBodySize, LARGEST_BODY),
-            Effect.withSpan("XosApi.send", {
-              kind: "client",
-              captureStackTrace: false,
-              attributes: { "xos.operation": operation.id }
+          }
+          return Either.right(HttpClientRequest.modify(template, { url, ...writing }))
+        })
+
+      const send = ({ operation }: Authorised, call: ApiCall): Effect.Effect<Reply, SendError> => {
+        const sending = Effect.flatMap(requestFor(operation, call), (request) => {
+          const once = pace(
+            Effect.suspend(() => {
+              call.onExposure?.(true)
+              const trying = attempt(client, request, config)
+              return logsRequests
+                ? Effect.tap(trying, (done) =>
+                    Effect.logDebug(operation.id, done._tag === "Answered" ? done.status : done.detail)
+                  )
+                : trying
             })
           )
-      )
+          return operation.method === "GET"
+            ? Effect.flatMap(withRetries(once), (last) => toReply(operation, last))
+            : deliver(operation, once, call)
+        })
+        return traced(sending, "XosApi.send", { kind: "client", attributes: { "xos.operation": operation.id } })
+      }
       return XosApi.of({ send, millisUntilRoom })
     })
   )

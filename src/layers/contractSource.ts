@@ -1,19 +1,17 @@
-import * as FileSystem from "@effect/platform/FileSystem"
 import type { HttpClient } from "@effect/platform/HttpClient"
 import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
-import { MaxBodySize } from "@effect/platform/HttpIncomingMessage"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import * as Option from "effect/Option"
 import { digest } from "../domain/contract/digest.ts"
 import { parseJson } from "../domain/json.ts"
 import { USUAL_BASE_URLS } from "../domain/settings.ts"
 import { ContractUnavailable } from "../errors/ToolError.ts"
 import type { Settings } from "./Config.ts"
 import { type Attempt, attempt, USER_AGENT } from "./http/attempt.ts"
+import { LargestBody } from "./http/NodeClient.ts"
 import { withRetries } from "./http/retry.ts"
 
-const LARGEST_CONTRACT = Option.some(FileSystem.MiB(128))
+const LARGEST_CONTRACT = 128 * 2 ** 20
 const CHECK_THE_URL = `XOS_BASE_URL is usually ${USUAL_BASE_URLS}.`
 
 const read = (last: Attempt): Either.Either<string, string> => {
@@ -30,10 +28,10 @@ const read = (last: Attempt): Either.Either<string, string> => {
 }
 
 /** The contract is public, so this is the one request that carries no key and needs no authorisation. */
-export const requestContract = (client: HttpClient, { baseUrl, timeoutSeconds }: Settings): Effect.Effect<Attempt> => {
+export const requestContract = (client: HttpClient, config: Settings): Effect.Effect<Attempt> => {
   const headers = { accept: "application/json", "user-agent": USER_AGENT }
-  const request = HttpClientRequest.get(`${baseUrl}/openapi.json`, { headers })
-  return Effect.provideService(withRetries(attempt(client, request, timeoutSeconds)), MaxBodySize, LARGEST_CONTRACT)
+  const request = HttpClientRequest.get(`${config.baseUrl}/openapi.json`, { headers })
+  return Effect.provideService(withRetries(attempt(client, request, config)), LargestBody, LARGEST_CONTRACT)
 }
 
 export const digestOf = (last: Attempt, { baseUrl }: Settings): Either.Either<string, ContractUnavailable> =>

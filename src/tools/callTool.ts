@@ -1,6 +1,6 @@
 import * as Cause from "effect/Cause"
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { fitResult } from "../domain/fit.ts"
 import type { Row } from "../domain/json.ts"
 import { unknownName } from "../domain/names.ts"
@@ -8,7 +8,8 @@ import { InvalidConfiguration, InvalidParams, type ToolError } from "../errors/T
 import { toFailure } from "../errors/toFailure.ts"
 import { Catalog } from "../layers/Catalog.ts"
 import { type Settings, XosConfig } from "../layers/Config.ts"
-import { asCall, type Caller } from "../layers/CurrentCall.ts"
+import { asCall, type Caller, withTime } from "../layers/CurrentCall.ts"
+import { traced } from "../layers/traced.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
 import { isListed, type Tool } from "./defineTool.ts"
 
@@ -57,6 +58,31 @@ const toResult = (body: Row, isError: boolean, budget: number, narrowing = "Ask 
   return { kind: "result", isError, body: fitted, text: JSON.stringify(fitted) }
 }
 
+const onDefect = (defect: unknown): Effect.Effect<CallOutcome> =>
+  Effect.logError("A call failed on a bug:", String(defect)).pipe(
+    Effect.zipRight(Effect.logDebug(Cause.pretty(Cause.die(defect)))),
+    Effect.as({
+      kind: "rpc",
+      code: -32603,
+      message:
+        "xos-mcp failed on a bug of its own; its log has the cause. If this was a write, read the data before repeating it."
+    })
+  )
+
+/** Runs a tool, and once more if it refused a name that a newer contract knows. */
+const runTool = <R>(tool: Tool<R>, given: unknown, config: Settings): Effect.Effect<Row, ToolError, R | CallNeeds> =>
+  withTime((startedAt) => {
+    const run = (): Effect.Effect<Row, ToolError, R | CallNeeds> =>
+      config.deny.length > 0 ? Effect.zipRight(checkDenyList, tool.call(given)) : tool.call(given)
+    return Effect.catchAll(run(), (error) =>
+      isAboutAName(error)
+        ? Effect.flatMap(Catalog, ({ refresh }) => refresh(startedAt)).pipe(
+            Effect.flatMap((isNewer) => (isNewer ? run() : Effect.fail(error)))
+          )
+        : Effect.fail(error)
+    )
+  })
+
 /** One tool call from start to end. It cannot fail: every error and defect becomes an outcome. */
 export const callTool = <R>(
   tools: ReadonlyArray<Tool<R>>,
@@ -64,30 +90,17 @@ export const callTool = <R>(
   given: unknown,
   caller?: Caller
 ): Effect.Effect<CallOutcome, never, R | CallNeeds> =>
-  Effect.flatMap(XosConfig, (config) =>
-    Effect.gen(function* () {
-      const startedAt = yield* Clock.currentTimeMillis
-      const tool = yield* findTool(tools, name, config)
-      const run = config.deny.length > 0 ? Effect.zipRight(checkDenyList, tool.call(given)) : tool.call(given)
-      const body = yield* Effect.catchIf(run, isAboutAName, (error) =>
-        Effect.flatMap(Catalog, ({ refresh }) => refresh(startedAt)).pipe(
-          Effect.flatMap((isNewer) => (isNewer ? run : Effect.fail(error)))
-        )
-      ).pipe(Effect.withSpan(tool.name, { captureStackTrace: false }))
-      return toResult(body, false, config.maxResultChars, tool.narrowing)
-    }).pipe(
-      Effect.catchAll((error) => {
-        const failure = toFailure(error)
-        return Effect.succeed(failure.kind === "rpc" ? failure : toResult(failure.body, true, config.maxResultChars))
-      }),
-      Effect.catchAllDefect((defect) =>
-        Effect.as(Effect.logError("A call failed on a bug:", String(defect)), {
-          kind: "rpc",
-          code: -32603,
-          message:
-            "xos-mcp failed on a bug of its own; its log has the cause. If this was a write, read the data before repeating it."
-        } satisfies CallOutcome).pipe(Effect.zipLeft(Effect.logDebug(Cause.pretty(Cause.die(defect)))))
-      ),
-      (call) => asCall(call, caller)
+  Effect.flatMap(XosConfig, (config) => {
+    const budget = config.maxResultChars
+    const succeeding = Effect.flatMap(findTool(tools, name, config), (tool) =>
+      Effect.map(traced(runTool(tool, given, config), tool.name), (body) =>
+        toResult(body, false, budget, tool.narrowing)
+      )
     )
-  )
+    return Effect.catchAllCause(asCall(succeeding, caller), (cause) => {
+      const error = Cause.failureOption(cause)
+      if (Option.isNone(error)) return onDefect(Cause.squash(cause))
+      const failure = toFailure(error.value)
+      return Effect.succeed(failure.kind === "rpc" ? failure : toResult(failure.body, true, budget))
+    })
+  })

@@ -50,10 +50,4 @@ export const isWrite = ({ method }) => method !== "GET"
 export const isApi = ({ operationId }) => operationId !== undefined
 export const isContract = ({ url }) => url.endsWith("/openapi.json")
 
-export const CALENDAR = { name: "Site", time_zone: "America/New_York" }
-export const LOAD_IN = { title: { contains: "Load-in" } }
-export const SHIFT_LOAD_IN = {
-  operation_id: "records.update",
-  filter: LOAD_IN,
-  shift: { fields: "starts_at,ends_at", by: "PT2H" }
-}
+export * from "./jobs.ts"

@@ -1,5 +1,6 @@
+import type { Checked } from "../checked.ts"
 import { asRow, groupBy, type Row } from "../json.ts"
-import { type Checked, findNamed } from "../names.ts"
+import { findNamed } from "../names.ts"
 import type { DigestIndex, Method, OperationDetails, Parameter } from "./digest.ts"
 
 /** Only a contract makes these, so a request can only be built for something that XOS published. */
@@ -7,6 +8,7 @@ class Operation {
   declare private readonly fromTheContract: never
   readonly resource: string
   readonly verb: string
+  private resolvedParameters: ReadonlyArray<Parameter> | undefined
 
   constructor(
     readonly contract: Contract,
@@ -34,9 +36,10 @@ class Operation {
   }
 
   get parameters(): ReadonlyArray<Parameter> {
-    return this.details.parameters.map((entry) =>
+    this.resolvedParameters ??= this.details.parameters.map((entry) =>
       typeof entry === "number" ? (this.contract.line(entry) as Parameter) : entry
     )
+    return this.resolvedParameters
   }
 
   get pathNames(): ReadonlyArray<string> {

@@ -1,6 +1,7 @@
 import * as Either from "effect/Either"
+import { type Checked, refuse, refuseName } from "../checked.ts"
 import { isRow, type Row } from "../json.ts"
-import { type Checked, refuse, refuseName, unknownName } from "../names.ts"
+import { unknownName } from "../names.ts"
 import { listed, quote } from "../text.ts"
 import type { Contract, Operation } from "./Contract.ts"
 import { branchesOf, itemsOf, objectShape, resourceShape } from "./shapes.ts"

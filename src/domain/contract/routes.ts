@@ -1,6 +1,7 @@
 import * as Either from "effect/Either"
+import { type Checked, type Checking, checking, refuse, refuseName } from "../checked.ts"
 import type { Row } from "../json.ts"
-import { type Checked, findName, refuse, refuseName } from "../names.ts"
+import { findName } from "../names.ts"
 import { listed, quote } from "../text.ts"
 import { memoise, type Operation, type Resource } from "./Contract.ts"
 import type { Method } from "./digest.ts"
@@ -13,36 +14,33 @@ export interface Target {
 }
 
 /** Gives each path parameter its value, from `path` by name and from `id` for the one that remains. */
-export const pathValues = (
+export const pathValues = checking(function* (
   operation: Operation,
   { id, path = {} }: Target,
   suppliedLater: ReadonlyArray<string> = []
-): Checked<PathValues> =>
-  Either.gen(function* () {
-    const names = operation.pathNames.filter((name) => !suppliedLater.includes(name))
-    const values: Record<string, string> = {}
-    for (const [given, value] of Object.entries(path)) {
-      if (value === null) continue
-      const name = yield* findName(`path parameter of ${operation.id}`, given, names)
-      if (typeof value !== "string" && typeof value !== "number") {
-        return yield* refuse(`path.${name} must be text or a number, not ${quote(value)}.`)
-      }
-      values[name] = String(value).trim()
+): Checking<PathValues> {
+  const names = operation.pathNames.filter((name) => !suppliedLater.includes(name))
+  const values: Record<string, string> = {}
+  for (const [given, value] of Object.entries(path)) {
+    if (value === null) continue
+    const name = yield* findName(`path parameter of ${operation.id}`, given, names)
+    if (typeof value !== "string" && typeof value !== "number") {
+      return yield* refuse(`path.${name} must be text or a number, not ${quote(value)}.`)
     }
-    const missing = names.filter((name) => !Object.hasOwn(values, name))
-    const [remaining] = missing
-    if (id !== undefined && remaining !== undefined && missing.length === 1) return { ...values, [remaining]: id }
-    if (remaining !== undefined) {
-      const how = names.length === 1 && operation.verb !== "list" && operation.verb !== "create" ? "`id`" : "`path`"
-      return yield* refuse(
-        `${operation.id} (${operation.path}) needs a value for ${listed(missing)}. Give it in ${how}.`
-      )
-    }
-    if (id === undefined || values[names.at(-1) ?? ""] === id) return values
-    return yield* refuse(
-      `${operation.id} (${operation.path}) has no path parameter left for \`id\` to fill. Leave it out.`
-    )
-  })
+    values[name] = String(value).trim()
+  }
+  const missing = names.filter((name) => !Object.hasOwn(values, name))
+  const [remaining] = missing
+  if (id !== undefined && remaining !== undefined && missing.length === 1) return { ...values, [remaining]: id }
+  if (remaining !== undefined) {
+    const how = names.length === 1 && operation.verb !== "list" && operation.verb !== "create" ? "`id`" : "`path`"
+    return yield* refuse(`${operation.id} (${operation.path}) needs a value for ${listed(missing)}. Give it in ${how}.`)
+  }
+  if (id === undefined || values[names.at(-1) ?? ""] === id) return values
+  return yield* refuse(
+    `${operation.id} (${operation.path}) has no path parameter left for \`id\` to fill. Leave it out.`
+  )
+})
 
 const isParameter = (segment: string | undefined): boolean => segment?.startsWith("{") === true
 

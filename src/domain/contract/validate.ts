@@ -1,7 +1,7 @@
 import { type OutputUnit, Validator } from "@cfworker/json-schema"
 import * as Either from "effect/Either"
+import { type Checked, refuseName } from "../checked.ts"
 import { asArray, omit, type Row } from "../json.ts"
-import { type Checked, refuseName } from "../names.ts"
 import { printable } from "../text.ts"
 import { memoise, type Operation, schemaName } from "./Contract.ts"
 import { mapSubschemas } from "./slimSchema.ts"

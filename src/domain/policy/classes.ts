@@ -36,18 +36,17 @@ export const CLASS_TABLE: ReadonlyArray<{ readonly reach: Reach; readonly why: s
     reach: "privileged",
     why: "mints or reveals a secret",
     names: `apiKeys webhookEndpoints invites invitationLinks shareLinks calendarFeeds personCalendarFeeds
-      workDetails.revealPassport workDetailShares.revealPassport integrations.storeCredential projectInboxes
-      kioskDevices`
+      workDetails.revealPassport workDetailShares.revealPassport integrations.storeCredential projectInboxes`
   },
   {
     reach: "privileged",
     why: "changes who has access, or who approves",
-    names: "ownershipTransfers supportSessions partnerStandingGrants approvalPolicies approvalSteps"
+    names: "ownershipTransfers supportSessions partnerStandingGrants approvalPolicies approvalSteps kioskDevices"
   },
   {
     reach: "privileged",
     why: "redirects money",
-    names: "payoutAccounts wholesaleStatements"
+    names: "payoutAccounts"
   },
   {
     reach: "privileged",
@@ -59,7 +58,8 @@ export const CLASS_TABLE: ReadonlyArray<{ readonly reach: Reach; readonly why: s
     reach: "indirect",
     why: "writes other modules' rows",
     names: `importJobs importBatches mergeReviews approvalInstances approvalDecisions notifications.act automations
-      automationRuns templateApplications inboundMessages.file trashItems customFieldValues offers.accept`
+      automationRuns templateApplications inboundMessages.file trashItems customFieldValues offers.accept
+      purchaseOrders.receive purchaseOrders.returnGoods engagedAllocations`
   },
   {
     reach: "ordinary",

@@ -5,13 +5,14 @@ import * as Headers from "@effect/platform/Headers"
 import * as HttpClient from "@effect/platform/HttpClient"
 import { type HttpClientError, RequestError } from "@effect/platform/HttpClientError"
 import type { HttpClientRequest } from "@effect/platform/HttpClientRequest"
-import { MaxBodySize } from "@effect/platform/HttpIncomingMessage"
 import * as UrlParams from "@effect/platform/UrlParams"
+import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
-import * as Option from "effect/Option"
 import { XosConfig } from "../Config.ts"
+import { millisLeft } from "../CurrentCall.ts"
 import { type Dialler, diallerFor } from "./agent.ts"
 import { BufferedResponse } from "./BufferedResponse.ts"
 
@@ -23,7 +24,10 @@ export class TransportFault extends Data.Class<{
   readonly proxy: string | undefined
 }> {}
 
-const LONGEST_CONNECT_MILLIS = 10_000
+/** The most bytes that a body may have once decoded. */
+export class LargestBody extends Context.Reference<LargestBody>()("xos-mcp/LargestBody", {
+  defaultValue: () => 32 * 2 ** 20
+}) {}
 
 const decoded = (response: IncomingMessage): Readable => {
   const encoding = response.headers["content-encoding"]?.toLowerCase()
@@ -53,26 +57,27 @@ const roundTrip = (
   { agent, proxy, request: open }: Dialler,
   request: HttpClientRequest,
   url: URL,
-  limits: { readonly bytes: number; readonly connectMillis: number }
+  limits: { readonly bytes: number; readonly attemptMillis: number; readonly callMillis: number }
 ): Effect.Effect<BufferedResponse, HttpClientError> =>
   Effect.async((resume) => {
     const headers = { "accept-encoding": "gzip, br", ...request.headers }
     const outgoing = open(url, { agent, method: request.method, headers })
     let stage: TransportFault["stage"] = "connecting"
     const fail = (code: string, message: string, at = stage): void => {
-      clearTimeout(connectTimer)
+      clearTimeout(timer)
       resume(Effect.fail(failure(request, { stage: at, code, message, proxy })))
       outgoing.destroy()
     }
     const onError = (error: Error): void => fail(codeOf(error), error.message)
-    const connectTimer = outgoing.reusedSocket
-      ? undefined
-      : setTimeout(() => fail("ETIMEDOUT", "timed out"), limits.connectMillis)
+    const timer = setTimeout(
+      () => fail(limits.callMillis < limits.attemptMillis ? "CALL_OVER" : "ATTEMPT_OVER", "timed out"),
+      Math.min(limits.callMillis, limits.attemptMillis)
+    )
     whenConnected(outgoing, () => {
       stage = "waiting"
-      clearTimeout(connectTimer)
     })
     outgoing.on("error", onError).once("response", (response) => {
+      stage = "waiting"
       const body = decoded(response.on("error", onError))
       const chunks: Array<Buffer> = []
       let size = 0
@@ -84,27 +89,26 @@ const roundTrip = (
         body.destroy()
       })
       body.once("end", () => {
+        clearTimeout(timer)
         const received = Headers.unsafeFromRecord(response.headers as Record<string, string>)
         resume(Effect.succeed(new BufferedResponse(request, response.statusCode ?? 0, received, Buffer.concat(chunks))))
       })
     })
     outgoing.end(request.body._tag === "Uint8Array" ? request.body.body : undefined)
     return Effect.sync(() => {
-      clearTimeout(connectTimer)
+      clearTimeout(timer)
       outgoing.destroy()
     })
   })
 
 /**
- * An `HttpClient` on `node:http`: keep-alive, gzip and brotli, proxies, no redirects. The platform's own Node clients
- * do not decompress, and loading undici would cost a fifth of the server's memory.
+ * An `HttpClient` on `node:http`: keep-alive, gzip and brotli, proxies, no redirects, and a timeout that covers the body
+ * and never outlasts the call. The platform's own Node clients do not decompress, and undici is costly to load.
  */
 export const NodeClientLayer: Layer.Layer<HttpClient.HttpClient, never, XosConfig> = Layer.scoped(
   HttpClient.HttpClient,
   Effect.gen(function* () {
     const { timeoutSeconds, useProxy } = yield* XosConfig
-    // Shorter than the attempt, so that a host that never answers is known not to have received anything.
-    const connectMillis = Math.min(LONGEST_CONNECT_MILLIS, timeoutSeconds * 900)
     const diallers = new Map<string, Dialler>()
     yield* Effect.addFinalizer(() =>
       Effect.sync(() => {
@@ -127,9 +131,14 @@ export const NodeClientLayer: Layer.Layer<HttpClient.HttpClient, never, XosConfi
     }
 
     const execute = Effect.fnUntraced(function* (request: HttpClientRequest) {
-      const url = yield* Effect.orDie(UrlParams.makeUrl(request.url, request.urlParams, request.hash))
-      const bytes = Number(Option.getOrElse(yield* MaxBodySize, () => Number.POSITIVE_INFINITY))
-      return yield* roundTrip(yield* dial(request, url), request, url, { bytes, connectMillis })
+      const url = Either.getOrThrow(UrlParams.makeUrl(request.url, request.urlParams, request.hash))
+      const bytes = yield* LargestBody
+      const dialler = yield* dial(request, url)
+      return yield* roundTrip(dialler, request, url, {
+        bytes,
+        attemptMillis: timeoutSeconds * 1000,
+        callMillis: yield* millisLeft
+      })
     })
     return HttpClient.makeWith<never, never, HttpClientError, never>(Effect.flatMap(execute), Effect.succeed)
   })

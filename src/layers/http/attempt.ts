@@ -1,16 +1,28 @@
-import type { Headers } from "@effect/platform/Headers"
 import type { HttpClient } from "@effect/platform/HttpClient"
 import type { HttpClientError } from "@effect/platform/HttpClientError"
 import type { HttpClientRequest } from "@effect/platform/HttpClientRequest"
+import type { HttpClientResponse } from "@effect/platform/HttpClientResponse"
 import * as Effect from "effect/Effect"
+import { withoutKey } from "../../domain/settings.ts"
 import { VERSION } from "../../domain/version.ts"
-import { millisLeft } from "../CurrentCall.ts"
+import type { Settings } from "../Config.ts"
 import { TransportFault } from "./NodeClient.ts"
+
+const HEADERS_USED = [
+  "etag",
+  "idempotent-replayed",
+  "location",
+  "ratelimit-limit",
+  "ratelimit-remaining",
+  "ratelimit-reset",
+  "retry-after",
+  "x-request-id"
+] as const
 
 export interface Answered {
   readonly _tag: "Answered"
   readonly status: number
-  readonly headers: Headers
+  readonly headers: Readonly<Partial<Record<(typeof HEADERS_USED)[number], string>>>
   readonly text: string
 }
 
@@ -43,6 +55,8 @@ export const OUT_OF_TIME: Unanswered = {
   detail: "The call's 50 seconds ran out before the request could be sent. Try again, or ask for less at once."
 }
 
+const CHECK_THE_NETWORK = "Check the network, the VPN, and HTTPS_PROXY if this network needs a proxy."
+
 const CAUSES: ReadonlyArray<{ readonly codes: RegExp; readonly lasting: boolean; readonly fix: string }> = [
   {
     codes: /ENOTFOUND|EAI_/,
@@ -72,7 +86,14 @@ const CAUSES: ReadonlyArray<{ readonly codes: RegExp; readonly lasting: boolean;
   }
 ]
 
-const fromError = (host: string, { cause }: HttpClientError): Attempt => {
+const fromError = (host: string, { cause }: HttpClientError, timeoutSeconds: number): Attempt => {
+  if (cause instanceof TransportFault && (cause.code === "ATTEMPT_OVER" || cause.code === "CALL_OVER")) {
+    const sent = cause.stage !== "connecting"
+    const outOfTime = cause.code === "CALL_OVER"
+    const fix = sent ? "Ask for less at once, or raise --timeout." : CHECK_THE_NETWORK
+    const detail = `${sent ? "The request" : "Connecting"} to ${host} timed out${outOfTime ? ": the call's 50 seconds ran out. Try again." : ` after ${timeoutSeconds} s. ${fix}`}`
+    return { _tag: "Unanswered", sent, lasting: false, outOfTime, detail }
+  }
   // Another HttpClient does not say how far it got, so the request may have arrived.
   if (!(cause instanceof TransportFault) || cause.stage === "waiting") {
     const detail = `The connection to ${host} was dropped before the reply was complete. Check the network, then try again.`
@@ -81,35 +102,25 @@ const fromError = (host: string, { cause }: HttpClientError): Attempt => {
   if (cause.stage === "decoding") return { _tag: "Unreadable", detail: `${host} answered with ${cause.message}.` }
   const known = CAUSES.find(({ codes }) => codes.test(cause.code))
   const route = cause.proxy ? ` through the proxy ${cause.proxy} (HTTPS_PROXY, NO_PROXY)` : ""
-  const fix = known?.fix ?? "Check the network, the VPN, and HTTPS_PROXY if this network needs a proxy."
+  const fix = known?.fix ?? CHECK_THE_NETWORK
   const detail = `Cannot connect to ${host}${route}: ${cause.code || cause.message}. ${fix}`
   return { _tag: "Unanswered", sent: false, lasting: known?.lasting ?? false, detail }
 }
 
-/** The timeout covers the body, and never outlasts the call. */
-export const attempt = (
-  client: HttpClient,
-  request: HttpClientRequest,
-  timeoutSeconds: number
-): Effect.Effect<Attempt> =>
-  Effect.flatMap(millisLeft, (left) => {
-    if (left <= 0) return Effect.succeed(OUT_OF_TIME)
-    const host = (): string => new URL(request.url).host
-    const outOfTime = left < timeoutSeconds * 1000
-    const onTimeout = (): Attempt => ({
-      _tag: "Unanswered",
-      sent: true,
-      lasting: false,
-      outOfTime,
-      detail: outOfTime
-        ? `The request to ${host()} timed out: the call's 50 seconds ran out. Try again, or ask for less at once.`
-        : `The request to ${host()} timed out after ${timeoutSeconds} s. Ask for less at once, or raise --timeout.`
-    })
-    return client.execute(request).pipe(
-      Effect.flatMap(({ headers, status, text }) =>
-        Effect.map(text, (body): Attempt => ({ _tag: "Answered", status, headers, text: body }))
-      ),
-      Effect.catchAll((error) => Effect.succeed(fromError(host(), error))),
-      Effect.timeoutTo({ duration: Math.min(left, timeoutSeconds * 1000), onSuccess: (done) => done, onTimeout })
-    )
-  })
+/** Keeps what the server uses of a response, less the key if it was echoed. */
+const answered = ({ headers: all, status }: HttpClientResponse, text: string, { apiKey }: Settings): Answered => {
+  const headers: Record<string, string> = {}
+  for (const name of HEADERS_USED) {
+    const value = all[name]
+    if (value !== undefined) headers[name] = withoutKey(apiKey, value)
+  }
+  return { _tag: "Answered", status, headers, text: withoutKey(apiKey, text) }
+}
+
+export const attempt = (client: HttpClient, request: HttpClientRequest, config: Settings): Effect.Effect<Attempt> =>
+  Effect.catchAll(
+    Effect.flatMap(client.execute(request), (response) =>
+      Effect.map(response.text, (text) => answered(response, text, config))
+    ),
+    (error) => Effect.succeed(fromError(new URL(request.url).host, error, config.timeoutSeconds))
+  )

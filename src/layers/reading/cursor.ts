@@ -1,5 +1,5 @@
 import * as Either from "effect/Either"
-import { type Checked, refuse } from "../../domain/names.ts"
+import { type Checked, refuse } from "../../domain/checked.ts"
 import type { ListQuery } from "../../domain/query/query.ts"
 import { sha256 } from "../files.ts"
 

@@ -13,16 +13,23 @@ export type ReadError = PolicyError | SendError
 /** The road that every read takes, lookups and scans included: ask the policy, then send. */
 export type Road = WritePolicy | XosApi
 
-export const read = (
+export type Reader<R = never> = (
   operation: Operation,
   path: PathValues,
   query?: QueryParameters
-): Effect.Effect<Reply, ReadError, Road> =>
-  operation.method === "GET"
-    ? Effect.flatMap(WritePolicy, ({ authorise }) => authorise(operation)).pipe(
-        Effect.flatMap((authorised) => Effect.flatMap(XosApi, ({ send }) => send(authorised, { path, query })))
-      )
-    : Effect.dieMessage(`${operation.id} is a write, and writes go through the Writer.`)
+) => Effect.Effect<Reply, ReadError, R>
+
+export const readerOver =
+  ({ authorise }: WritePolicy["Type"], { send }: XosApi["Type"]): Reader =>
+  (operation, path, query) =>
+    operation.method === "GET"
+      ? Effect.flatMap(authorise(operation), (authorised) => send(authorised, { path, query }))
+      : Effect.dieMessage(`${operation.id} is a write, and writes go through the Writer.`)
+
+export const read: Reader<Road> = (operation, path, query) =>
+  Effect.flatMap(WritePolicy, (policy) =>
+    Effect.flatMap(XosApi, (api) => readerOver(policy, api)(operation, path, query))
+  )
 
 export interface Versioned {
   readonly row: Row

@@ -1,0 +1,91 @@
+import { spawnSync } from "node:child_process"
+import { expect, test } from "vitest"
+import manifest from "../package.json" with { type: "json" }
+import { ALL_WRITES, BIN, filesUnder } from "./support/connect.ts"
+import { CALENDAR, served, world } from "./support/harness.ts"
+import { until } from "./support/raw.ts"
+
+test("a trailing slash, and spaces, quotes or a line end round the key, are the same as clean", async () => {
+  const { sandbox, start } = await world()
+  for (const key of [` ${sandbox.apiKey}\r\n`, `"${sandbox.apiKey}"`, `Bearer ${sandbox.apiKey}`]) {
+    const { ok } = await start([], { env: { XOS_BASE_URL: `${sandbox.baseUrl}/ `, XOS_API_KEY: key } })
+    expect((await ok("xos_whoami")).person_name).toBe("Demo Producer")
+  }
+})
+
+test("a flag beats its variable, an empty variable is unset, and lists can be repeated", async () => {
+  const env = { XOS_MCP_WRITE: "all", XOS_MCP_ALLOW_DELETE: "Yes", XOS_MCP_TIMEOUT: "", XOS_MCP_MAX_WRITES: "7" }
+  const { ok } = await served(["--write", "calendars, budgets,", "--write=comments"], {}, { env })
+  expect((await ok("xos_whoami")).access).toEqual({
+    read_only: false,
+    write: ["calendars", "budgets", "comments"],
+    allow_delete: true,
+    deny: [],
+    confirm: false,
+    writes_left: 7
+  })
+})
+
+test.each([
+  [[], { XOS_API_KEY: "" }, /XOS_API_KEY is not set/],
+  [[], { XOS_API_KEY: `\${XOS_KEY}` }, /XOS_API_KEY holds a variable/],
+  [[], { XOS_API_KEY: "xos_live_..." }, /XOS_API_KEY is still a placeholder/],
+  [[], { XOS_API_KEY: "xos_live_secret1 secret2" }, /XOS_API_KEY holds a space/],
+  [[], { XOS_BASE_URL: "" }, /XOS_BASE_URL is not set.*--demo/],
+  [[], { XOS_BASE_URL: "xos_live_secret" }, /XOS_BASE_URL is not an http\(s\) URL/],
+  [[], { XOS_BASE_URL: "https://me:secret@xos.test/v1" }, /XOS_BASE_URL must hold no user name/],
+  [[], { XOS_BASE_URL: "http://xos.test/v1" }, /--allow-http/],
+  [[], { XOS_MCP_ALLOW_DELETE: "maybe" }, /XOS_MCP_ALLOW_DELETE must be true or false/],
+  [["--write purchaseOrders"], {}, /Make it two: "--write", "purchaseOrders"/],
+  [["--wirte", "all"], {}, /Did you mean --write/],
+  [["--write"], {}, /--write needs a value/],
+  [["--write", "--allow-delete"], {}, /--write needs a value/],
+  [["--write", "projects", "budgets"], {}, /Unexpected argument "budgets".*commas/],
+  [["--allow-delete", "false"], {}, /Unexpected argument "false"/],
+  [["--api-key=xos_live_secret"], {}, /variables XOS_API_KEY/],
+  [["xos_live_secret"], {}, /Unexpected argument/],
+  [["--timeout", "30000"], {}, /--timeout must be a number of seconds/],
+  [["--max-writes", "1,000"], {}, /--max-writes must be a whole number/],
+  [["--locale", "es\nX: y"], {}, /--locale must be a language tag/],
+  [["--log-level", "loud"], {}, /--log-level must be one of/]
+])("%j %j exits with status 2 and one line", async (args, env, message) => {
+  const { run, sandbox } = await world()
+  const { status, stderr, stdout } = await run(args, env)
+  expect({ status, stdout, lines: stderr.trimEnd().split("\n").length }).toEqual({ status: 2, stdout: "", lines: 1 })
+  expect(stderr).toMatch(message)
+  expect(stderr).not.toContain("secret")
+  expect(sandbox.requests).toEqual([])
+})
+
+test("--allow-delete with no write scope is read-only and says so; a misspelt variable is pointed out", async () => {
+  const { client, stderr } = await served(["--allow-delete"], {}, { env: { XOS_MCP_DENNY: "Finance" } })
+  expect((await client.listTools()).tools).toHaveLength(7)
+  await until(() => /read-only[\s\S]*Did you mean XOS_MCP_DENY/.test(stderr()))
+})
+
+test("--help and --version need no settings", async () => {
+  const { run } = await world()
+  const none = { XOS_BASE_URL: "", XOS_API_KEY: "" }
+  expect(await run(["--version"], none)).toEqual({ status: 0, stdout: `${manifest.version}\n`, stderr: "" })
+  expect(await run(["-h"], none)).toEqual({
+    status: 0,
+    stdout: expect.stringMatching(/Usage:[\s\S]*doctor[\s\S]*--max-writes/),
+    stderr: ""
+  })
+})
+
+test("--demo keeps nothing on disk and uses no proxy", async () => {
+  const { home, ok } = await served(["--demo", ...ALL_WRITES], {}, { env: { HTTP_PROXY: "http://127.0.0.1:1" } })
+  await ok("xos_create", { resource: "calendars", body: CALENDAR })
+  expect(filesUnder(home)).toEqual([])
+})
+
+// `script` from util-linux lends the command a terminal.
+test.runIf(process.platform === "linux")("started by hand, it says that it is waiting, and names doctor", async () => {
+  const { stdout } = spawnSync("script", ["-qec", `"${process.execPath}" "${BIN}" --demo`, "/dev/null"], {
+    input: "\u0004",
+    encoding: "utf8",
+    timeout: 20_000
+  })
+  expect(stdout).toMatch(/waiting for an MCP client.*doctor/)
+})
