@@ -33,13 +33,11 @@ test("a plan of updates followed by its undo restores every row that nobody else
       shift: fc.record({ fields: fc.constant("starts_at,ends_at,due_at"), by: fc.constantFrom("PT2H", "-P1D", "P1M") })
     })
   )
-  const step = fc
-    .tuple(fc.subarray(ids, { minLength: 1 }), change)
-    .map(([own, what]) => ({
-      operation_id: "records.update",
-      ...(own.length === 1 ? { id: own[0] } : { filter: { id: own } }),
-      ...what
-    }))
+  const step = fc.tuple(fc.subarray(ids, { minLength: 1 }), change).map(([own, what]) => ({
+    operation_id: "records.update",
+    ...(own.length === 1 ? { id: own[0] } : { filter: { id: own } }),
+    ...what
+  }))
   await fc.assert(
     fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 4 }), fc.subarray(ids), async (steps, others) => {
       const before = rowsNow()

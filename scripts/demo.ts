@@ -1,0 +1,103 @@
+// A tour of the built server in --demo mode, through the SDK's own client.
+import { connect } from "../test/support/connect.ts"
+import { SHIFT_LOAD_IN } from "../test/support/jobs.ts"
+
+const args = ["--demo", "--write", "purchaseOrders,Work"]
+console.log(`$ xos-mcp ${args.join(" ")}`)
+const server = await connect({ args })
+
+let number = 0
+const heading = (title: string) => console.log(`\n${++number}. ${title}`)
+
+/** Prints a call and the telling part of its result. An ending other than the expected one stops the demo. */
+const step = async (ending: "ok" | "error", tool: string, input: object, tell: (result) => string | Array<string>) => {
+  console.log(`   > ${tool} ${JSON.stringify(input)}`)
+  const result = await server[ending](tool, input)
+  for (const line of [tell(result)].flat()) console.log(`     ${line}`)
+  return result
+}
+
+heading("Who am I?")
+await step(
+  "ok",
+  "xos_whoami",
+  {},
+  (me) => `${me.person_name} of ${me.organization_name}; may write to ${me.access.write.join(", ")}`
+)
+
+heading("Find an operation")
+await step("ok", "xos_list_resources", { query: "sign off a PO" }, ({ matches }) =>
+  matches.slice(0, 3).map((match) => `${match.operation_id} (${match.tool}): ${match.summary}`)
+)
+
+heading("List")
+const { data: projects } = await step(
+  "ok",
+  "xos_list",
+  { resource: "projects", fields: "name,project_state" },
+  ({ data }) => data.map((row) => `${row.name}: ${row.project_state}`)
+)
+const project_id = projects[0].id
+
+heading("Is the festival ready for its gate?")
+await step("ok", "xos_read", { operation_id: "projects.gateReadiness", id: project_id }, ({ data }) =>
+  data.map((row) => `${row.satisfied ? "met    " : "not met"} ${row.criterion_id}${row.blocking ? " (blocking)" : ""}`)
+)
+
+heading("Total the order lines, with currencies apart")
+const spend = "sum(quantity*unit_price_minor)"
+await step("ok", "xos_aggregate", { resource: "poLines", metrics: [spend] }, ({ groups }) =>
+  groups.map((group) => `${group.currency} ${group[spend]} minor units; ${group.unpriced} lines unpriced`)
+)
+
+heading("Create twice with one key: one order")
+const vendor_id = (await server.ok("xos_list", { resource: "vendors", filter: { vendor_state: "Active" } })).data[0].id
+const creation = {
+  resource: "purchaseOrders",
+  body: { project_id, vendor_id, currency_code: "USD" },
+  idempotency_key: "demo-order-1"
+}
+const tellOrder = ({ data, replayed }) => `order ${data.po_number}${replayed ? ", replayed" : ", created"}`
+const { data: order, etag } = await step("ok", "xos_create", creation, tellOrder)
+await step("ok", "xos_create", creation, tellOrder)
+
+heading("Update it")
+await step(
+  "ok",
+  "xos_update",
+  { resource: "purchaseOrders", id: order.id, body: { payment_terms_days: 45 }, if_match: etag },
+  ({ data }) => `payment terms are now ${data.payment_terms_days} days`
+)
+
+heading("XOS refuses: whoever created an order may not approve it")
+await step(
+  "error",
+  "xos_action",
+  { operation_id: "purchaseOrders.approve", id: order.id, body: { reason: "Looks fine" } },
+  ({ error, problem }) => `${error}, ${problem.rule}: ${problem.reason}`
+)
+
+heading("This server refuses: budgets are outside the write scope")
+await step(
+  "error",
+  "xos_create",
+  { resource: "budgets", body: { project_id, name: "Extra", currency_code: "USD" } },
+  ({ detail, error }) => `${error}: ${detail}`
+)
+
+const planAndApply = async (input: object) => {
+  const { plan_id } = await step(
+    "ok",
+    "xos_plan",
+    input,
+    ({ changes: [first], writes }) =>
+      `${writes} writes, such as "${first.label}": ${first.before.starts_at} -> ${first.after.starts_at}`
+  )
+  return step("ok", "xos_apply", { plan_id }, ({ applied, complete }) => `${applied} applied; complete: ${complete}`)
+}
+heading("Move the load-in two hours later")
+const { change_id } = await planAndApply({ steps: [SHIFT_LOAD_IN] })
+heading("Undo it")
+await planAndApply({ undo: change_id })
+
+await server.close()
