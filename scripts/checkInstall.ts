@@ -19,7 +19,7 @@ const env = environmentOf(sandbox, home)
 const folder = (name: string): string =>
   mkdirSync(join(home, "with space", name), { recursive: true }) && join(home, "with space", name)
 const npm = (cwd: string, ...args: Array<string>): string =>
-  execFileSync("npm", [...args, "--loglevel", "error"], { cwd, encoding: "utf8" })
+  execFileSync("npm", ["--loglevel", "error", ...args], { cwd, encoding: "utf8" })
 
 const serves = async (launch: object): Promise<void> => {
   const { client, close, ok } = await connect(launch)
@@ -47,7 +47,7 @@ const check = async (name: string, modules: string, command: string): Promise<vo
 }
 
 try {
-  const [{ filename }] = JSON.parse(npm(".", "pack", "--json", "--ignore-scripts", "--pack-destination", home))
+  const filename = npm(".", "pack", "--pack-destination", home).trim().split("\n").at(-1)
   const global = folder("global")
   npm(home, "install", "--global", "--prefix", global, join(home, filename))
   await check("tarball", join(global, "lib/node_modules"), join(global, "bin/xos-mcp"))

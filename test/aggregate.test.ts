@@ -139,6 +139,25 @@ test("a sum too large for a JSON number is exact text, and money of unknown curr
   })
 })
 
+test("a row counts under each item of a list that is grouped by, and once if a list is only filtered through", async () => {
+  const { ok, sandbox } = await served()
+  const [a, b] = sandbox.rows("memberships")
+  sandbox.clear("records")
+  for (const assignee_membership_ids of [[a.id, b.id], [a.id], []])
+    sandbox.insert("records", { assignee_membership_ids })
+  const path = "assignee_membership_ids.person_id"
+  const { groups, note } = await ok("xos_aggregate", { resource: "records", group_by: path })
+  expect(groups.map(Object.values)).toEqual([
+    [a.person_id, 2],
+    [b.person_id, 1],
+    [null, 1]
+  ])
+  expect(note).toContain("overlap")
+  expect(
+    (await ok("xos_aggregate", { resource: "records", filter: { [path]: [a.person_id, b.person_id] } })).groups
+  ).toEqual([{ count: 2 }])
+})
+
 test("hours by day follow the time zone, across a clock change", async () => {
   const { ok, sandbox } = await served()
   sandbox.clear("timeEntries")
@@ -174,7 +193,7 @@ test("what cannot be totalled is -32602 with the forms that work", async () => {
     [{ group_by: "day(quantity)" }, /needs a date/],
     [{ sort: "quantity" }, /Unknown sort key/],
     [{ time_zone: "Miami" }, /IANA/],
-    [{ resource: "records", group_by: "assignee_membership_ids.person_id" }, /more than once/]
+    [{ resource: "records", group_by: "parent_record_id.assignee_membership_ids.person_id" }, /several references/]
   ]) {
     expect(await invalid("xos_aggregate", { resource: "poLines", ...args })).toMatch(message)
   }

@@ -2,6 +2,7 @@ import { execSync } from "node:child_process"
 import { cpSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
+import manifest from "../package.json" with { type: "json" }
 import { connect, makeHome } from "./support/connect.ts"
 import { until } from "./support/raw.ts"
 
@@ -9,9 +10,10 @@ test("the example compiles and runs against the packed package and its peers alo
   const project = makeHome()
   onTestFinished(() => rmSync(project, { recursive: true }))
   const inProject = (command) => execSync(command, { cwd: project, encoding: "utf8" })
-  const [{ filename }] = JSON.parse(
-    execSync(`npm pack --json --ignore-scripts --pack-destination "${project}"`, { encoding: "utf8" })
-  )
+  // Packed from a copy without scripts: some npm versions rebuild on pack, under the feet of the other tests.
+  cpSync("dist", join(project, "source/dist"), { recursive: true })
+  writeFileSync(join(project, "source/package.json"), JSON.stringify({ ...manifest, scripts: {} }))
+  const [{ filename }] = JSON.parse(inProject("npm pack --json ./source"))
   mkdirSync(join(project, "node_modules/@xos/mcp"), { recursive: true })
   inProject(`tar -xzf ${filename} -C node_modules/@xos/mcp --strip-components 1`)
   for (const peer of ["effect", "@effect", "@modelcontextprotocol", "@types"])

@@ -245,6 +245,20 @@ describe("stopping and going on", () => {
     expect(sent().filter(({ status }) => status === 429)).toEqual([])
   })
 
+  test("under a one-minute rate limit, applying again at once is enough", async () => {
+    const { sandbox } = await world()
+    const clock = movableClock({ haste: 200, skipsAhead: true })
+    const { close, ok } = await inProcess(sandbox, { write: ["all"] }, { around: clock.layer })
+    const { plan_id } = await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
+    const headers = { "ratelimit-limit": "600", "ratelimit-remaining": "0", "ratelimit-reset": "60" }
+    sandbox.setFaults(() => ({ kind: "raw", status: 200, headers, body: "{}" }))
+    await ok("xos_get", { resource: "me" })
+    sandbox.setFaults(undefined)
+    expect(await ok("xos_apply", { plan_id })).toMatchObject({ complete: false, applied: 0 })
+    expect(await ok("xos_apply", { plan_id })).toMatchObject({ complete: true })
+    await close()
+  })
+
   test("running out of time is no error, and a plan expires", async () => {
     const { sandbox, writes } = await world({ rateLimit: UNLIMITED })
     const clock = movableClock()

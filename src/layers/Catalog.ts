@@ -8,7 +8,7 @@ import * as Layer from "effect/Layer"
 import { Contract } from "../domain/contract/Contract.ts"
 import type { ContractUnavailable } from "../errors/ToolError.ts"
 import { XosConfig } from "./Config.ts"
-import { asCall, withTime } from "./CurrentCall.ts"
+import { asCall, millisLeft, withTime } from "./CurrentCall.ts"
 import { cacheFileOf, readCache, writeCache } from "./catalogCache.ts"
 import { digestOf, requestContract } from "./contractSource.ts"
 
@@ -100,7 +100,7 @@ export class Catalog extends Context.Tag("xos-mcp/Catalog")<
         const now = yield* Clock.currentTimeMillis
         if (loaded && (loaded.fetchedAt < since || loaded.fetchedAt > now)) {
           yield* startRefresh(now)
-          const patience = Math.max(0, refreshedAt + REFRESH_PATIENCE_MILLIS - now)
+          const patience = Math.max(0, Math.min(refreshedAt + REFRESH_PATIENCE_MILLIS - now, yield* millisLeft))
           if (loading) yield* Effect.ignore(Effect.timeout(Fiber.await(loading), patience))
         }
         return changedAt >= since

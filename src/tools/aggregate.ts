@@ -10,7 +10,7 @@ const DEFAULT_GROUPS = 50
 export const aggregate: Tool<Services> = defineTool({
   name: "xos_aggregate",
   description:
-    "Exact counts and totals over all matching rows, in one call. group_by and filter can follow references: purchase_order_id.vendor_id. Money is split by currency; null and masked values are counted apart, never as zero.",
+    "Exact counts and totals over all matching rows, in one call. group_by and filter can follow references, which also gives names: purchase_order_id.vendor_id, membership_id.person_id.full_name, created_by:people.full_name. Money is split by currency. Null values (counted in unpriced) and masked ones are never zero.",
   annotations: { readOnlyHint: true },
   narrowing: "Lower limit, or filter.",
   input: Schema.Struct({

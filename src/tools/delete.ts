@@ -7,7 +7,8 @@ import { findStandard, Id, Path, text } from "./inputs.ts"
 
 export const remove: Tool<Services> = defineTool({
   name: "xos_delete",
-  description: "Move one row to Trash. Not every kind of row can be restored.",
+  description:
+    "Move one row to Trash. You can undo it only if trashItems.restore is allowed, and not every kind of row can be restored.",
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true },
   needs: "--write and --allow-delete",
   input: Schema.Struct({ resource: text(), id: Id, path: Path }),

@@ -25,7 +25,7 @@ const Step = Schema.Struct({
 export const plan: Tool<PlanRunner> = defineTool({
   name: "xos_plan",
   description:
-    "Preview up to 1,000 writes; changes nothing. Then call xos_apply. Use it for more than one row, or for dependent creates. Pass undo instead of steps to reverse an earlier change.",
+    "Check and freeze up to 1,000 writes, and show the first ten; changes nothing. Then call xos_apply. Use it for more than one row, or for dependent creates. Pass undo instead of steps to reverse earlier updates and deletes.",
   annotations: { readOnlyHint: true },
   needs: "--write",
   narrowing: "The plan itself is whole.",

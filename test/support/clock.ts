@@ -2,9 +2,10 @@ import { Clock, Duration, Effect, Layer } from "effect"
 
 /**
  * A clock for a server that talks over real sockets, where `TestClock` cannot tell when to move. Time runs as usual,
- * the test can jump it forward, and with `haste` every sleep is that many times shorter.
+ * the test can jump it forward, and with `haste` every sleep is that many times shorter. With `skipsAhead` the
+ * time that a sleep saved is added to the clock.
  */
-export const movableClock = ({ haste = 1, startAt = Date.now() } = {}) => {
+export const movableClock = ({ haste = 1, skipsAhead = false, startAt = Date.now() } = {}) => {
   const real = Clock.make()
   let offset = startAt - Date.now()
   const now = () => Date.now() + offset
@@ -14,7 +15,13 @@ export const movableClock = ({ haste = 1, startAt = Date.now() } = {}) => {
     currentTimeMillis: Effect.sync(now),
     unsafeCurrentTimeNanos: () => BigInt(now()) * 1_000_000n,
     currentTimeNanos: Effect.sync(() => BigInt(now()) * 1_000_000n),
-    sleep: (duration) => real.sleep(Duration.times(duration, 1 / haste))
+    sleep: (duration) =>
+      Effect.suspend(() => {
+        const end = now() + Math.ceil(Duration.toMillis(duration))
+        return Effect.map(real.sleep(Duration.times(duration, 1 / haste)), () => {
+          if (skipsAhead) offset += Math.max(0, end - now())
+        })
+      })
   }
   return {
     layer: Layer.setClock(clock),

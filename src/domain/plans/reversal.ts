@@ -13,7 +13,8 @@ export const whyIrreversible = (operation: Operation, stored: Change, mayRestore
   if (stored.withheld) return "its values are confidential, so the journal does not keep them"
   if (operation.method === "POST")
     return operation.verb === "create" ? "a create is not undone" : "an action is not undone"
-  if (operation.method === "DELETE") return mayRestore ? undefined : `the write scope does not include ${RESTORE}`
+  if (operation.method === "DELETE")
+    return mayRestore ? undefined : `restoring needs --write ${RESTORE}; a person can restore it from Trash in XOS`
   const isKnown = (name: string): boolean =>
     stored.before !== undefined && Object.hasOwn(stored.before, name) && !isMasked(stored.before[name])
   return Object.keys(stored.body ?? {}).every(isKnown) ? undefined : "the old values could not be read"

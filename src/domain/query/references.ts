@@ -61,8 +61,10 @@ const targetOf = (owner: Operation, field: Field, named: string | undefined): Ch
   if (target && others.length === 0) return Either.right(target)
   const doubt = target
     ? `could point at ${listed([target, ...others].map(({ resource }) => resource))}`
-    : "does not say by its name which resource it points at"
-  return refuse(`${field.name} of ${owner.resource} ${doubt}. Name the target as "${field.name}:<resource>".`)
+    : "is not named after any resource, so XOS may not offer those rows at all"
+  return refuse(
+    `${field.name} of ${owner.resource} ${doubt}. If you know the target, name it as "${field.name}:<resource>".`
+  )
 }
 
 const LONGEST_CHAIN = 4

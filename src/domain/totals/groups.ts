@@ -1,6 +1,6 @@
 import { isMasked, type Row } from "../json.ts"
 import type { SortTerm } from "../query/query.ts"
-import type { Fetched, Reference } from "../query/references.ts"
+import { type Fetched, keysIn, type Reference } from "../query/references.ts"
 import { microsOf } from "../values.ts"
 import { addTo, resultOf, type Tally } from "./metrics.ts"
 import type { Dimension, FieldPath, TotalsSpec } from "./spec.ts"
@@ -52,15 +52,17 @@ export class Groups {
     private readonly fetched: Fetched
   ) {}
 
-  private follow(row: Row, reference: Reference): Row | null | undefined {
-    return this.fetched.get(reference)?.get(String(row[reference.field.name]))
+  private follow(reference: Reference, key: unknown): Row | null | undefined {
+    return this.fetched.get(reference)?.get(String(key))
   }
 
   private passes(row: Row, tree: ReadonlyArray<Reference>): boolean {
     return tree.filter(hasTests).every((reference) => {
-      if (row[reference.field.name] === null) return nullPasses(reference)
-      const target = this.follow(row, reference)
-      return target ? this.passes(target, reference.next) : false
+      const keys = keysIn(row, reference)
+      if (keys.length === 0) return !isMasked(row[reference.field.name]) && nullPasses(reference)
+      return keys
+        .map((key) => this.follow(reference, key))
+        .some((target) => target && this.passes(target, reference.next))
     })
   }
 
@@ -70,7 +72,7 @@ export class Groups {
     for (const link of links) {
       const key = current[link.field.name] ?? null
       if (key === null || isMasked(key)) return key
-      const target = this.follow(current, link)
+      const target = this.follow(link, key)
       if (!target) return undefined
       current = target
     }
@@ -84,7 +86,14 @@ export class Groups {
     return bucket === "day" ? day : day.slice(0, 7)
   }
 
-  add(row: Row): void {
+  add(row: Row, [name, ...others]: ReadonlyArray<string> = this.spec.spread): void {
+    const items = name === undefined ? undefined : row[name]
+    if (name === undefined) this.count(row)
+    else if (!Array.isArray(items)) this.add(row, others)
+    else for (const item of new Set(items.length > 0 ? items : [null])) this.add({ ...row, [name]: item }, others)
+  }
+
+  private count(row: Row): void {
     const { currency: currencyPath, dimensions, metrics, references } = this.spec
     if (!this.passes(row, references)) return
     const values = dimensions.map((dimension) => this.bucketed(this.valueAt(row, dimension), dimension))

@@ -26,6 +26,8 @@ export interface TotalsSpec {
   readonly references: ReadonlyArray<Reference>
   readonly dimensions: ReadonlyArray<Dimension>
   readonly metrics: ReadonlyArray<Metric>
+  /** List fields that are grouped by. A row counts once under each of its items. */
+  readonly spread: ReadonlyArray<string>
   /** Where a row's currency is, if any metric is money. */
   readonly currency: FieldPath | undefined
   readonly order: ReadonlyArray<SortTerm>
@@ -48,10 +50,10 @@ const linksTo = (
   segments: ReadonlyArray<string>
 ): Checked<ReadonlyArray<Reference>> =>
   Either.flatMap(addChain(tree, list, segments), (links) => {
-    const many = links.find(({ field }) => field.kind === "array")
+    const many = links.slice(1).find(({ field }) => field.kind === "array")
     return many
       ? refuse(
-          `${many.field.name} holds several references, so a row would be counted more than once. Use the field itself.`
+          `${many.field.name} holds several references, and only a list on the scanned rows themselves can be followed.`
         )
       : Either.right(links)
   })
@@ -160,6 +162,14 @@ export const parseTotals = checking(function* (list: Operation, given: TotalsArg
     query,
     references,
     dimensions,
+    spread: [
+      ...new Set(
+        dimensions
+          .map(({ field, links }) => links[0]?.field ?? field)
+          .filter(({ kind }) => kind === "array")
+          .map(({ name }) => name)
+      )
+    ],
     metrics,
     currency,
     order: [

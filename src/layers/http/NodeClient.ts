@@ -30,6 +30,7 @@ export class LargestBody extends Context.Reference<LargestBody>()("xos-mcp/Large
 }) {}
 
 const decoded = (response: IncomingMessage): Readable => {
+  if (response.statusCode === 204 || response.headers["content-length"] === "0") return response
   const encoding = response.headers["content-encoding"]?.toLowerCase()
   if (encoding === "br") return response.pipe(createBrotliDecompress())
   return encoding === "gzip" || encoding === "deflate" ? response.pipe(createUnzip()) : response

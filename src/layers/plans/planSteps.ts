@@ -4,7 +4,7 @@ import type { PathValues } from "../../domain/contract/routes.ts"
 import { keyOf, rowReaderOf } from "../../domain/contract/shapes.ts"
 import { validateBody } from "../../domain/contract/validate.ts"
 import { pick, type Row } from "../../domain/json.ts"
-import { standingOf } from "../../domain/plans/format.ts"
+import { mayHaveHappened, standingOf } from "../../domain/plans/format.ts"
 import { labelOf, rowKeyOf } from "../../domain/plans/rows.ts"
 import { parseStep, type Step, type StepArguments } from "../../domain/plans/steps.ts"
 import { counted } from "../../domain/text.ts"
@@ -52,7 +52,10 @@ const rowsOfOpenPlans = Effect.fnUntraced(function* (
   const held = new Map<string, string>()
   for (const id of yield* journal.openPlans) {
     const [plan, history] = yield* Effect.all([journal.loadPlan(id), journal.history(id)])
-    const writes = (plan?.writes ?? []).map((write, index) => ({ write, standing: standingOf(history.get(index)) }))
+    const writes = (plan?.writes ?? []).map((write, index) => {
+      const record = history.get(index)
+      return { write, standing: mayHaveHappened(record) ? "unknown" : standingOf(record) }
+    })
     const isHalfApplied =
       writes.some(({ standing }) => standing === "applied" || standing === "unknown") &&
       writes.some(({ standing }) => standing !== "applied")

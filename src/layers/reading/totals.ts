@@ -62,6 +62,9 @@ export const totalsResult = Effect.fnUntraced(function* (
     group_count: all.length,
     scanned,
     complete,
+    ...(spec.spread.length > 0 && {
+      note: `A row counts once under each of its ${spec.spread.join(" and ")}, so the groups overlap.`
+    }),
     ...(groups.unresolved > 0 && { unresolved: groups.unresolved }),
     ...(all.length > limit && { truncated: `Shows ${limit} of ${all.length} groups. Raise limit, or filter.` }),
     ...(!complete && {
