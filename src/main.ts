@@ -65,7 +65,7 @@ const start = (line: CommandLine, afterServing: () => void): Effect.Effect<numbe
     const connection = isDemo
       ? yield* demoConnection
       : yield* readConnection(environmentFor(line.command, process.env), options.allowHttp)
-    yield* warnAbout(options, process.env, line.command === undefined)
+    yield* warnAbout(options, line, process.env)
     return yield* run(line, { ...options, ...connection }, isDemo ? () => {} : afterServing)
   }).pipe(
     Effect.scoped,

@@ -139,6 +139,14 @@ test("a sum too large for a JSON number is exact text, and money of unknown curr
   })
 })
 
+test("rows left out because their reference cannot be seen are counted, and those that fail the filter are not", async () => {
+  const { ok, sandbox } = await served()
+  sandbox.insert("poLines", { purchase_order_id: crypto.randomUUID() })
+  expect(
+    await ok("xos_aggregate", { resource: "poLines", filter: { "purchase_order_id.po_state": "Sent" } })
+  ).toMatchObject({ unresolved: 1 })
+})
+
 test("a row counts under each item of a list that is grouped by, and once if a list is only filtered through", async () => {
   const { ok, sandbox } = await served()
   const [a, b] = sandbox.rows("memberships")

@@ -85,7 +85,7 @@ test("a cancelled write that XOS turned away is not sent again", async () => {
   const { call, inject, run, writes } = await served(ALL_WRITES)
   inject(isWrite, { kind: "status", status: 429, retryAfter: 20 })
   await call("xos_create", { resource: "calendars", body: CALENDAR }, { timeout: 1500 })
-  await until(async () => (await run(["log"])).stdout.includes("failed (cancelled)"))
+  await until(async () => (await run(["log"])).stdout.includes("failed (api_error 429)"))
   expect(writes()).toHaveLength(1)
 })
 

@@ -97,16 +97,16 @@ test("confidential values never reach the disk, and their steps do not resume af
 test("a maskable field is withheld in any resource", async () => {
   const { home, ok, row, sandbox } = await served(ALL_WRITES)
   const { properties } = sandbox.document.components.schemas.Calendar
-  properties.time_zone = { anyOf: [properties.time_zone, { $ref: "#/components/schemas/Masked" }] }
+  properties.name = { anyOf: [properties.name, { $ref: "#/components/schemas/Masked" }] }
   sandbox.setDocument(sandbox.document)
   const target = { resource: "calendars", id: row("calendars").id }
   await ok("xos_update", {
     ...target,
-    body: { name: "Shown", time_zone: "Asia/Tokyo" },
+    body: { name: "Hidden", time_zone: "Asia/Tokyo" },
     if_match: (await ok("xos_get", target)).etag
   })
-  expect(stored(home)).toMatch(/"name":"Shown".*"withheld":\["time_zone"\]/)
-  expect(stored(home)).not.toMatch(/Tokyo|New_York/)
+  expect(stored(home)).toMatch(/"time_zone":"Asia\/Tokyo".*"withheld":\["name"\]/)
+  expect(stored(home)).not.toMatch(/Hidden|Harbor/)
 })
 
 test("if the journal cannot be written, the write is not sent; --no-journal keeps plans and undo in memory", async () => {

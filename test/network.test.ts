@@ -11,6 +11,8 @@ import { ALL_WRITES, filesUnder, UNLIMITED } from "./support/connect.ts"
 import { CALENDAR, isApi, isWrite, served, world } from "./support/harness.ts"
 
 const PROJECTS = ["xos_list", { resource: "projects" }]
+// A label of 64 characters is refused by the resolver itself, so no query leaves the machine.
+const UNRESOLVABLE = `${"a".repeat(64)}.invalid`
 const HTML = { "content-type": "text/html" }
 const always = (sandbox, fault) => sandbox.setFaults((request) => (isApi(request) ? fault : undefined))
 
@@ -202,6 +204,11 @@ describe("company networks", () => {
     expect(sandbox.rows("calendars").filter(({ name }) => name === "Site")).toHaveLength(1)
   })
 
+  test("a proxy on another machine is not used for loopback", async () => {
+    const { ok } = await served([], {}, { env: { HTTP_PROXY: `http://${UNRESOLVABLE}:8080` } })
+    expect((await ok(...PROJECTS)).data).toHaveLength(3)
+  })
+
   test("a proxy that is down is named, without its password", async () => {
     const { start } = await world()
     const gone = net.createServer()
@@ -215,8 +222,7 @@ describe("company networks", () => {
   })
 
   test("a name that does not resolve is named with its fix", async () => {
-    // A label of 64 characters is refused by the resolver itself, so no query leaves the machine.
-    const { error } = await served([], {}, { env: { XOS_BASE_URL: `https://${"a".repeat(64)}.invalid/v1` } })
+    const { error } = await served([], {}, { env: { XOS_BASE_URL: `https://${UNRESOLVABLE}/v1` } })
     expect((await error(...PROJECTS)).detail).toMatch(/does not resolve.*XOS_BASE_URL/)
   })
 })

@@ -63,6 +63,12 @@ describe("a lost reply", () => {
     expect((await ok("xos_create", { resource: "calendars", body: CALENDAR, idempotency_key })).replayed).toBe(true)
   })
 
+  test("followed by a 409 in another language is outcome_unknown: it may mean still running", async () => {
+    const { error, inject } = await served([...ALL_WRITES, "--locale", "es-US"])
+    inject(isWrite, { kind: "dropAfter" }, { kind: "raw", status: 409, body: '{"detail":"Sigue en curso."}' })
+    expect((await error("xos_create", { resource: "calendars", body: CALENDAR })).error).toBe("outcome_unknown")
+  })
+
   test("to an update is settled by reading the row, even when XOS respells the value", async () => {
     const { inject, ok, row, sent } = await served(ALL_WRITES)
     const target = { resource: "records", id: row("records").id }
@@ -149,6 +155,16 @@ describe("--max-writes", () => {
     await ok("xos_action", { operation_id: "records.bulkUpdate", body: bulk(2) })
     expect((await ok("xos_create", create)).replayed).toBe(true)
     expect((await error("xos_create", { ...create, idempotency_key: "once-more" })).error).toBe("write_limit_reached")
+  })
+
+  test("a refused call does not pay for a parallel one with the same key", async () => {
+    const { call, sandbox } = await served([...ALL_WRITES, "--max-writes", "1"], { latencyMs: 20 })
+    for (const idempotency_key of ["first-key", "second-key", "third-key"]) {
+      await Promise.all(
+        [{ name: "" }, CALENDAR].map((body) => call("xos_create", { resource: "calendars", body, idempotency_key }))
+      )
+    }
+    expect(sandbox.rows("calendars").filter(({ name }) => name === "Site")).toHaveLength(1)
   })
 
   test("parallel calls cannot overrun it", async () => {

@@ -118,6 +118,28 @@ test("undoing a half-applied plan reverses what happened, a write that failed ha
   expect((await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })).writes).toBe(120)
 })
 
+test("an undo goes back step by step, so a swap of unique values can be undone", async () => {
+  const { ok, sandbox } = await served(ALL_WRITES)
+  const before = sandbox.rows("projects")
+  const [a, b] = before
+  const rekey = ({ id }, project_key) => ({ operation_id: "projects.update", id, body: { project_key } })
+  const { change_id } = await applied(ok, {
+    steps: [rekey(a, "SPARE"), rekey(b, a.project_key), rekey(a, b.project_key)]
+  })
+  await applied(ok, { undo: change_id })
+  expect(sandbox.rows("projects").map(content)).toEqual(before.map(content))
+})
+
+test("an undo is refused if its plan went on after the undo was planned", async () => {
+  const { error, inject, invalid, ok } = await served(ALL_WRITES)
+  const { plan_id } = await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
+  inject(isWrite, undefined, { kind: "status", status: 500 })
+  await error("xos_apply", { plan_id })
+  const undo = await ok("xos_plan", { undo: plan_id })
+  await ok("xos_apply", { plan_id })
+  expect(await invalid("xos_apply", { plan_id: undo.plan_id })).toContain("Plan the undo again")
+})
+
 test("an unknown change_id is -32602", async () => {
   const { invalid } = await served(ALL_WRITES)
   for (const undo of ["nothing", "chg_abc_123", "plan_abc_123"])

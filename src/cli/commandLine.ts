@@ -61,6 +61,8 @@ const unknownFlag = (rawName: string, known: ReadonlyArray<Flag>): string => {
       .split(/\s+/)
       .map((part) => quote(part))
       .join(", ")}.`
+  if (COMMAND_FLAGS.some(({ flag }) => rawName === `--${flag}`))
+    return `${rawName} belongs to a command. See xos-mcp --help.`
   const [closest] = nearest(
     rawName,
     known.map(({ flag }) => `--${flag}`)
@@ -93,9 +95,10 @@ export const parseCommandLine = (args: ReadonlyArray<string>): Either.Either<Com
     const value = token.value ?? "true"
     flags.set(flag, LISTS.has(flag) && flags.has(flag) ? `${flags.get(flag)},${value}` : value)
   }
-  const stray = command ? (COMMANDS[command].takes ? extra[0] : subject) : first
+  const takesSubject = command === "config" || (command === "policy" && subject?.includes("."))
+  const stray = command ? (takesSubject ? extra[0] : subject) : first
   if (stray === undefined || flags.has("help")) return Either.right({ command, subject, flags })
   return Either.left(
-    `Unexpected argument ${quote(stray)}. The commands are ${Object.keys(COMMANDS).join(", ")}; a list takes commas and no spaces: --write a,b.`
+    `Unexpected argument ${quote(stray)}. The commands are ${Object.keys(COMMANDS).join(", ")}; policy takes an operation id such as budgets.create; a list takes commas and no spaces: --write a,b.`
   )
 }

@@ -15,6 +15,7 @@ import { journalFolderOf } from "../layers/Journal.ts"
 import { identity } from "../layers/reading/identity.ts"
 import type { Road } from "../layers/reading/read.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
+import { guardsOf } from "./guards.ts"
 import { columns, type Report } from "./print.ts"
 
 const CHECKS = ["settings", "reachability", "contract", "key", "identity", "scope", "cache", "journal"] as const
@@ -78,11 +79,11 @@ const checkScope = Effect.fnUntraced(function* (contract: Contract) {
   const writes = [...contract.operations.values()].filter(
     (operation) => operation.method !== "GET" && decide(operation).verdict === "allowed"
   )
-  return ok(
+  const allowed =
     writes.length === 0
       ? "Read-only."
-      : `${counted(writes.length, "write operation")} allowed. xos-mcp policy lists them.`
-  )
+      : `${counted(writes.length, "write operation")} allowed (xos-mcp policy lists them).`
+  return ok(`${allowed} ${guardsOf(yield* XosConfig)}`)
 })
 
 const checkFolder = Effect.fnUntraced(function* (folder: string | undefined, fix: string) {

@@ -1,3 +1,4 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { Contract, Operation } from "../domain/contract/Contract.ts"
 import { groupBy } from "../domain/json.ts"
@@ -6,7 +7,9 @@ import { classify, className } from "../domain/policy/classify.ts"
 import { counted } from "../domain/text.ts"
 import { InvalidConfiguration, type ToolError } from "../errors/ToolError.ts"
 import { Catalog } from "../layers/Catalog.ts"
+import { XosConfig } from "../layers/Config.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
+import { guardsOf } from "./guards.ts"
 import { columns, type Report } from "./print.ts"
 
 type Policy = WritePolicy["Type"]
@@ -45,7 +48,7 @@ const explainOne = ({ decide }: Policy, operation: Operation): Report => {
   }
 }
 
-const listAll = ({ decide, scope }: Policy, contract: Contract): Report => {
+const listAll = ({ decide, scope }: Policy, contract: Contract, guards: string): Report => {
   const { deny, write } = scope(contract)
   const operations = [...contract.operations.values()]
   const writes = operations
@@ -89,6 +92,7 @@ const listAll = ({ decide, scope }: Policy, contract: Contract): Report => {
       allowed.length === 0
         ? "Read-only: these flags allow no write."
         : `These flags allow ${counted(allowed.length, "write")} of ${writes.length}.`,
+      guards,
       ...section(
         "Allowed",
         byModule(allowed, (own) =>
@@ -112,16 +116,16 @@ const listAll = ({ decide, scope }: Policy, contract: Contract): Report => {
 
 export const policy = Effect.fnUntraced(function* (
   operationId: string | undefined
-): Effect.fn.Return<Report, ToolError, Catalog | WritePolicy> {
+): Effect.fn.Return<Report, ToolError, Catalog | XosConfig | WritePolicy> {
   const [catalog, service] = yield* Effect.all([Catalog, WritePolicy])
   // An admin signs off on this list, so it comes from today's contract when XOS can be reached.
-  const startedAt = yield* Effect.clockWith((clock) => clock.currentTimeMillis)
+  const startedAt = yield* Clock.currentTimeMillis
   yield* Effect.zipRight(catalog.contract, catalog.refresh(startedAt))
   const contract = yield* catalog.contract
   const { denyFault, writeFault } = service.scope(contract)
   const fault = denyFault ?? writeFault
   if (fault !== undefined) return yield* new InvalidConfiguration({ detail: fault })
   return operationId === undefined
-    ? listAll(service, contract)
+    ? listAll(service, contract, guardsOf(yield* XosConfig))
     : explainOne(service, yield* contract.findOperation(operationId))
 })

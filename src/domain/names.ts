@@ -47,7 +47,7 @@ export const findName = (what: string, given: string, names: ReadonlyArray<strin
   return name === undefined ? refuseName(unknownName(what, given, names)) : Either.right(name)
 }
 
-export const findNamed = <A>(what: string, given: string, named: ReadonlyMap<string, A>): Checked<A> => {
+export const findNamed = <A>(what: string, given: string, named: ReadonlyMap<string, A>, advice = ""): Checked<A> => {
   const found = named.get(given) ?? named.get(matchName(given, [...named.keys()]) ?? given)
-  return found === undefined ? refuseName(unknownName(what, given, [...named.keys()])) : Either.right(found)
+  return found === undefined ? refuseName(unknownName(what, given, [...named.keys()]) + advice) : Either.right(found)
 }

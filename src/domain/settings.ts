@@ -3,7 +3,7 @@ import * as Redacted from "effect/Redacted"
 import type { PolicySettings } from "./policy/scope.ts"
 import { quote } from "./text.ts"
 
-export const LOG_LEVELS = ["trace", "debug", "info", "warning", "error", "none"] as const
+const LOG_LEVELS = ["trace", "debug", "info", "warning", "error", "none"] as const
 
 export interface Options extends PolicySettings {
   readonly confirm: boolean
@@ -146,7 +146,7 @@ export const readOptions = (
 
 export const USUAL_BASE_URLS = "https://api.ghxstship.tech/v1 or, self-hosted, https://<your host>/api/v1"
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/
+export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)
 
 // Neither message repeats the value: people swap the two variables, and URLs can hold passwords.
 const readBaseUrl = (text: string, allowHttp: boolean): Either.Either<string, string> => {
@@ -157,7 +157,7 @@ const readBaseUrl = (text: string, allowHttp: boolean): Either.Either<string, st
   if (url.username || url.password || url.search || url.hash) {
     return Either.left("XOS_BASE_URL must hold no user name, password, query or fragment. Remove that part.")
   }
-  if (url.protocol === "http:" && !allowHttp && !LOOPBACK.test(url.hostname)) {
+  if (url.protocol === "http:" && !allowHttp && !isLoopback(url)) {
     return Either.left(
       "XOS_BASE_URL uses http:, which would send the key unencrypted. Use https:, or pass --allow-http."
     )

@@ -14,7 +14,6 @@ import {
   type History,
   historyOf,
   isPlanId,
-  PLAN_LIFE_MILLIS,
   type Plan,
   parseEntry,
   parsePlan,
@@ -50,14 +49,19 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
     /** On the disk when this ends. If it fails, the write must not be sent. */
     readonly recordIntent: (changeId: string, write: number, change: Change) => Stored<void>
     /** Cannot fail: the write has happened or not, and its caller must hear which. */
-    readonly recordOutcome: (changeId: string, write: number, settlement: Settlement) => Effect.Effect<void>
+    readonly recordOutcome: (
+      changeId: string,
+      write: number,
+      stored: Settlement,
+      whole?: Settlement
+    ) => Effect.Effect<void>
     readonly history: (changeId: string) => Stored<History>
     /** The lines of every file of entries, a file at a time. */
     readonly files: Stored<ReadonlyArray<Stored<ReadonlyArray<string>>>>
     /** `whole` has the values that `stored` withholds. It lasts as long as the process. */
     readonly savePlan: (stored: Plan, whole: Plan) => Stored<void>
     readonly loadPlan: (id: string) => Stored<Plan | undefined>
-    /** Plans that have been started, and are neither closed nor expired. */
+    /** Plans that have been started, and are not closed. */
     readonly openPlans: Stored<ReadonlyArray<string>>
     readonly mark: (planId: string, mark: Mark) => Stored<void>
     readonly isMarked: (planId: string, mark: Mark) => Stored<boolean>
@@ -70,10 +74,10 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
       const [config, fs, scope] = yield* Effect.all([XosConfig, FileSystem, Effect.scope])
       const folder = journalFolderOf(config)
       const store = folder ? diskStore(fs, folder) : memoryStore()
-      const wholePlans = new Map<string, Plan>()
+      const wholePlans = new Map<string, { readonly plan: Plan; readonly bound: Map<number, Settlement["bound"]> }>()
       const ownName = yield* Effect.cached(Effect.sync(randomName))
       const pruneDaily = yield* Effect.cachedWithTTL(
-        folder ? Effect.forkIn(prune(fs, join(folder, "..")), scope) : Effect.void,
+        folder ? Effect.forkIn(Effect.interruptible(prune(fs, join(folder, ".."))), scope) : Effect.void,
         "1 day"
       )
       const serialise = (value: unknown): string => withoutKey(config.apiKey, JSON.stringify(value))
@@ -100,10 +104,11 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
       return Journal.of({
         recordIntent: (changeId, write, change) =>
           Effect.zipRight(pruneDaily, append(changeId, write, "intent", change)),
-        recordOutcome: (changeId, write, settlement) =>
-          Effect.catchAll(append(changeId, write, "outcome", settlement), () =>
-            Effect.logError(
-              `The journal could not record that write ${write} of ${changeId} was ${settlement.outcome}.`
+        recordOutcome: (changeId, write, stored, whole = stored) =>
+          Effect.sync(() => wholePlans.get(changeId)?.bound.set(write, whole.bound)).pipe(
+            Effect.zipRight(append(changeId, write, "outcome", stored)),
+            Effect.catchAll(() =>
+              Effect.logError(`The journal could not record that write ${write} of ${changeId} was ${stored.outcome}.`)
             )
           ),
         history: Effect.fnUntraced(function* (changeId) {
@@ -115,31 +120,36 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
           const lines = (yield* Effect.forEach(names, linesOf)).flatMap((all) =>
             all.filter((line) => line.includes(changeId))
           )
+          const entries = lines
+            .flatMap((line) => parseEntry(line) ?? [])
+            .filter((entry) => entry.change_id === changeId)
+          const bound = wholePlans.get(changeId)?.bound
           return historyOf(
-            lines.flatMap((line) => parseEntry(line) ?? []).filter((entry) => entry.change_id === changeId)
+            entries.map((entry) =>
+              entry.type === "outcome" && bound?.has(entry.write) ? { ...entry, bound: bound.get(entry.write) } : entry
+            )
           )
         }),
         files: Effect.map(store.names, (names) => names.filter((name) => name.endsWith(".jsonl")).map(linesOf)),
         savePlan: Effect.fnUntraced(function* (stored, whole) {
           yield* Effect.zipRight(pruneDaily, store.put(`${stored.id}.json`, serialise(stored)))
           const now = yield* Clock.currentTimeMillis
-          for (const [id, plan] of wholePlans) if (Date.parse(plan.expires_at) < now) wholePlans.delete(id)
-          if (stored.writes.some(({ withheld }) => withheld)) wholePlans.set(whole.id, whole)
+          for (const [id, { plan }] of wholePlans) if (Date.parse(plan.expires_at) < now) wholePlans.delete(id)
+          if (stored.writes.some(({ withheld }) => withheld))
+            wholePlans.set(whole.id, { plan: whole, bound: new Map() })
         }),
         loadPlan: (id) =>
           Effect.suspend(() =>
             wholePlans.has(id) || !isPlanId(id)
-              ? Effect.succeed(wholePlans.get(id))
+              ? Effect.succeed(wholePlans.get(id)?.plan)
               : Effect.map(store.read(`${id}.json`), parsePlan)
           ),
-        openPlans: Effect.zipWith(store.names, Clock.currentTimeMillis, (all, now) => {
+        openPlans: Effect.map(store.names, (all) => {
           const names = new Set(all)
           return all
             .filter((name) => name.endsWith(".jsonl"))
             .map((name) => name.slice(0, -".jsonl".length))
-            .filter(
-              (id) => isPlanId(id) && !names.has(`${id}.closed`) && (timeOfChange(id) ?? 0) + PLAN_LIFE_MILLIS > now
-            )
+            .filter((id) => isPlanId(id) && !names.has(`${id}.closed`))
         }),
         mark: (planId, mark) => (isPlanId(planId) ? store.put(`${planId}.${mark}`, `${mark}\n`) : Effect.void),
         isMarked: (planId, mark) => Effect.map(store.read(`${planId}.${mark}`), (text) => text !== ""),

@@ -1,5 +1,6 @@
 import * as Cause from "effect/Cause"
 import * as Context from "effect/Context"
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
@@ -58,7 +59,8 @@ const settlementOfReply = ({ authorised: { operation }, bound, change, seen }: W
     request_id: reply.requestId,
     replayed: reply.replayed || undefined,
     id: replyIdOf(operation, reply.data),
-    version: isOwnRow ? (reply.etag ?? undefined) : undefined,
+    // A row that was read back may since have been changed by someone else, whose version is not ours to build on.
+    version: isOwnRow && !reply.readBack ? (reply.etag ?? undefined) : undefined,
     ...(isOwnRow && (isAction ? difference(seen.row, row) : { after: pick(row, Object.keys(change.body ?? {})) })),
     bound: bound?.length ? pick(row, bound) : undefined
   }
@@ -93,12 +95,12 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
           Effect.gen(function* () {
             const { authorised, change, changeId, confidential, index, resumed, seen } = write
             const { operation } = authorised
-            const handBack = yield* allowance.take(claimOf(operation, change, changeId, index))
+            const settle = yield* allowance.take(claimOf(operation, change, changeId, index))
             yield* journal
               .recordIntent(changeId, index, storable(operation, change, confidential))
-              .pipe(Effect.tapError(() => Effect.sync(handBack)))
+              .pipe(Effect.tapError(() => Effect.sync(() => settle(false))))
 
-            let exposed = resumed === true
+            const cancelled = yield* Deferred.make<void>()
             const sending = yield* api
               .send(authorised, {
                 path: change.path,
@@ -107,27 +109,31 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
                 idempotencyKey: change.idempotency_key,
                 look: operation.method === "POST" ? undefined : Effect.provide(look(operation, change, seen), road),
                 resumed,
-                onExposure: (now) => {
-                  exposed = now
-                }
+                cancelled
               })
               .pipe(
                 Effect.flatMap((reply) => committed(operation, reply)),
                 Effect.interruptible,
                 Effect.forkDaemon
               )
-            // Cancelling stops a write that has not left yet. One that has is seen through and journalled.
+            // Cancelling sends nothing more. An attempt that has left is seen through and journalled.
             yield* Effect.exit(restore(Fiber.await(sending)))
-            const exit = yield* exposed ? Fiber.await(sending) : Fiber.interrupt(sending)
+            yield* Deferred.succeed(cancelled, undefined)
+            const exit = yield* Fiber.await(sending)
 
             const settlement: Settlement = Exit.isSuccess(exit)
               ? settlementOfReply(write, exit.value)
               : Option.match(Cause.failureOption(exit.cause), {
                   onSome: settlementOfError,
-                  onNone: () => (exposed ? { outcome: "unknown" } : { outcome: "failed", error: "cancelled" })
+                  onNone: () => ({ outcome: "unknown" })
                 })
-            if (settlement.replayed || (settlement.outcome === "failed" && (settlement.status ?? 0) < 500)) handBack()
-            yield* journal.recordOutcome(changeId, index, storableSettlement(operation, settlement, confidential))
+            settle(!settlement.replayed && (settlement.outcome !== "failed" || (settlement.status ?? 0) >= 500))
+            yield* journal.recordOutcome(
+              changeId,
+              index,
+              storableSettlement(operation, settlement, confidential),
+              settlement
+            )
             yield* Effect.logInfo(operation.id, settlement.outcome, changeId)
             return { reply: yield* exit, settlement }
           })

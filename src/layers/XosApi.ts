@@ -2,6 +2,7 @@ import * as HttpBody from "@effect/platform/HttpBody"
 import * as HttpClient from "@effect/platform/HttpClient"
 import * as HttpClientRequest from "@effect/platform/HttpClientRequest"
 import * as Context from "effect/Context"
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
@@ -13,7 +14,7 @@ import type { Row } from "../domain/json.ts"
 import type { QueryParameters } from "../domain/query/query.ts"
 import type { InvalidParams, OutcomeUnknown } from "../errors/ToolError.ts"
 import { XosConfig } from "./Config.ts"
-import { attempt, USER_AGENT } from "./http/attempt.ts"
+import { attempt, CANCELLED, USER_AGENT } from "./http/attempt.ts"
 import { type Delivery, deliver } from "./http/deliver.ts"
 import { makePacer } from "./http/pacer.ts"
 import { type Reply, type ReplyError, toReply } from "./http/reply.ts"
@@ -82,20 +83,22 @@ export class XosApi extends Context.Tag("xos-mcp/XosApi")<
 
       const send = ({ operation }: Authorised, call: ApiCall): Effect.Effect<Reply, SendError> => {
         const sending = Effect.flatMap(requestFor(operation, call), (request) => {
+          const trying = attempt(client, request, config)
+          const logged = logsRequests
+            ? Effect.tap(trying, (done) =>
+                Effect.logDebug(operation.id, done._tag === "Answered" ? done.status : done.detail)
+              )
+            : trying
           const once = pace(
-            Effect.suspend(() => {
-              call.onExposure?.(true)
-              const trying = attempt(client, request, config)
-              return logsRequests
-                ? Effect.tap(trying, (done) =>
-                    Effect.logDebug(operation.id, done._tag === "Answered" ? done.status : done.detail)
-                  )
-                : trying
-            })
+            call.cancelled
+              ? Effect.flatMap(Deferred.isDone(call.cancelled), (isCancelled) =>
+                  isCancelled ? Effect.succeed(CANCELLED) : logged
+                )
+              : logged
           )
           return operation.method === "GET"
             ? Effect.flatMap(withRetries(once), (last) => toReply(operation, last))
-            : deliver(operation, once, call)
+            : deliver(operation, once, call, locale)
         })
         return traced(sending, "XosApi.send", { kind: "client", attributes: { "xos.operation": operation.id } })
       }

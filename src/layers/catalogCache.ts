@@ -3,6 +3,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { DIGEST_FORMAT } from "../domain/contract/digest.ts"
 import { VERSION } from "../domain/version.ts"
 import { replaceFile, sha256 } from "./files.ts"
 
@@ -15,7 +16,7 @@ export const cacheFileOf = (folder: string, baseUrl: string): string =>
   join(folder, `catalog-${sha256(baseUrl).slice(0, 16)}.jsonl`)
 
 // The first line vouches for the rest. A digest that is damaged, or from another release, is as good as none.
-const seal = (digest: string | Uint8Array): string => `["xos-mcp ${VERSION}","${sha256(digest)}"]\n`
+const seal = (digest: string | Uint8Array): string => `["xos-mcp ${VERSION}",${DIGEST_FORMAT},"${sha256(digest)}"]\n`
 
 export const readCache = (fs: FileSystem, file: string): Effect.Effect<Cached | undefined> =>
   Effect.zipWith(fs.readFile(file), fs.stat(file), (bytes, { mtime }) => {

@@ -12,6 +12,8 @@ export type { Fault, OpenApiDocument, Row, Sandbox, SandboxOptions, SeenRequest 
 export const startSandbox = async (options: SandboxOptions = {}): Promise<Sandbox> => {
   const { apiKey = `xos_live_${randomBytes(16).toString("hex")}`, rateLimit = { limit: 600, windowSeconds: 60 } } =
     options
+  if (options.inventory?.includes("\t") === false)
+    throw new Error("inventory is the text of the TSV file, not its path.")
   const contract = contractFor(options.inventory)
   const db = new Database(contract.resources)
   seedFestival(db, options.rows ?? {})

@@ -21,3 +21,12 @@ export const orderWithLines = (sandbox, lines) => [
     body: { description: `Truss section ${index + 1}`, quantity: 2, unit_price_minor: 12_500 }
   }))
 ]
+
+/** When each load-in task starts. */
+export const starts = (sandbox) =>
+  sandbox
+    .rows("records")
+    .slice(0, 120)
+    .map(({ starts_at }) => Date.parse(starts_at))
+
+export const later = (times, hours) => times.map((time) => time + hours * 3_600_000)

@@ -72,6 +72,8 @@ export interface Resource {
   readonly operations: ReadonlyArray<Operation>
 }
 
+const SEARCH = " To search by meaning, call xos_list_resources with a query."
+
 /** The API as its digest describes it. Opening one parses the index and nothing else. */
 export class Contract {
   readonly operations: ReadonlyMap<string, Operation>
@@ -109,11 +111,11 @@ export class Contract {
   }
 
   findOperation(id: string): Checked<Operation> {
-    return findNamed("operation", id, this.operations)
+    return findNamed("operation", id, this.operations, SEARCH)
   }
 
   findResource(name: string): Checked<Resource> {
-    return findNamed("resource", name, this.resources)
+    return findNamed("resource", name, this.resources, SEARCH)
   }
 }
 

@@ -3,6 +3,9 @@ import { asArray, asRow, asText, isRow, type Row } from "../json.ts"
 import { ownSentences } from "./prose.ts"
 import { slimSchema } from "./slimSchema.ts"
 
+/** Raise this whenever a digest gains, loses or reshapes anything, so that cached ones are dropped. */
+export const DIGEST_FORMAT = 1
+
 export type Method = "GET" | "POST" | "PATCH" | "DELETE"
 
 export interface Parameter {
@@ -23,6 +26,8 @@ export interface OperationDetails {
   readonly parameters: ReadonlyArray<Parameter | number>
   readonly body: Row | null
   readonly response: Row | null
+  /** The status of a success. */
+  readonly status: number | null
   /** The default order of a list, as `sort` spells it. */
   readonly order: ReadonlyArray<string>
 }
@@ -133,6 +138,7 @@ export const digest = (document: unknown): Either.Either<string, string> => {
       parameters: parameters.flatMap(readParameter),
       body: raw.requestBody ? (jsonSchemaOf(follow(document, raw.requestBody)) ?? {}) : null,
       response: success ? jsonSchemaOf(follow(document, responses[success])) : null,
+      status: Number(success) || null,
       order: orderOf(asRow(raw["x-xos-order"]))
     }
     return [id, method, path, asText(asArray(raw.tags)[0]) || "General", addLine(details)] as const

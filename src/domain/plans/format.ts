@@ -1,7 +1,8 @@
 // What the journal stores. Users keep these files across releases: docs/plans-and-journal.md states the format, and
 // test/fixtures/journal-v1 holds files that every later release must open.
+import * as Schema from "effect/Schema"
 import type { PathValues } from "../contract/routes.ts"
-import { isRow, parseJson, type Row } from "../json.ts"
+import { parseJson, type Row } from "../json.ts"
 
 export const FORMAT_VERSION = 1
 
@@ -37,6 +38,8 @@ export interface Plan {
   readonly reason?: string | undefined
   /** The change that this plan reverses. */
   readonly undoes?: string | undefined
+  /** How many of that change's writes had happened when this was planned. */
+  readonly undoes_writes?: number | undefined
   readonly writes: ReadonlyArray<PlannedWrite>
 }
 
@@ -75,16 +78,38 @@ export interface Outcome extends Stamp, Settlement {
 
 export type Entry = Intent | Outcome
 
+// The members that readers rely on. The rest are optional, and a later release may add more.
+const version = { v: Schema.Literal(FORMAT_VERSION) }
+const stamp = { ...version, at: Schema.String, change_id: Schema.String, write: Schema.Number }
+const change = { operation_id: Schema.String, path: Schema.Object }
+const isEntry = Schema.is(
+  Schema.Union(
+    Schema.Struct({ ...stamp, ...change, type: Schema.Literal("intent") }),
+    Schema.Struct({
+      ...stamp,
+      type: Schema.Literal("outcome"),
+      outcome: Schema.Literal("applied", "failed", "unknown")
+    })
+  )
+)
+const isPlan = Schema.is(
+  Schema.Struct({
+    ...version,
+    id: Schema.String,
+    expires_at: Schema.String,
+    writes: Schema.Array(Schema.Struct({ ...change, step: Schema.Number }))
+  })
+)
+
 /** Undefined for a blank line, and for one torn by a crash or a full disk. */
 export const parseEntry = (line: string): Entry | undefined => {
   const entry = line === "" ? undefined : parseJson(line)
-  const isEntry = isRow(entry) && entry.v === FORMAT_VERSION && (entry.type === "intent" || entry.type === "outcome")
-  return isEntry ? (entry as unknown as Entry) : undefined
+  return entry && isEntry(entry) ? (entry as Entry) : undefined
 }
 
 export const parsePlan = (text: string): Plan | undefined => {
   const plan = parseJson(text)
-  return isRow(plan) && plan.v === FORMAT_VERSION && Array.isArray(plan.writes) ? (plan as unknown as Plan) : undefined
+  return isPlan(plan) ? (plan as Plan) : undefined
 }
 
 /** A write's latest attempt. An intent with no outcome after it means that the process died in between. */

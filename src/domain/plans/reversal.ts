@@ -1,9 +1,8 @@
 import type { Contract, Operation } from "../contract/Contract.ts"
-import type { PathValues } from "../contract/routes.ts"
 import { resourceShape } from "../contract/shapes.ts"
 import { isMasked, mapValues, type Row } from "../json.ts"
 import { asSendableInstant } from "../values.ts"
-import { type Change, type History, mayHaveHappened, standingOf } from "./format.ts"
+import { type Change, type History, type Intent, mayHaveHappened, standingOf, type WriteRecord } from "./format.ts"
 import { isPreview, rowKeyOf, targetIdOf } from "./rows.ts"
 
 export const RESTORE = "trashItems.restore"
@@ -26,72 +25,67 @@ export interface Irreversible {
   readonly why: string
 }
 
-/** All that one change did to one row. */
-export interface Touched {
+/** A write that happened, or may have. */
+export interface Done {
+  readonly index: number
   readonly operation: Operation
-  readonly path: PathValues
-  label: string | null
-  update: Operation | undefined
-  /** Each updated field's value before the first write, and after the last. */
-  original: Row
-  written: Row
-  versionBefore: string | undefined
-  /** Undefined if the last write's reply did not say. */
-  versionAfter: string | undefined
-  deleted: boolean
+  readonly intent: Intent
+  /** Names its row. */
+  readonly key: string
+  readonly reversible: boolean
+  /** For an update: the values to put back, and those that it left. */
+  readonly original: Row
+  readonly written: Row
+  /** Undefined if the reply did not say. */
+  readonly versionAfter: string | undefined
 }
 
 export interface Reversal {
-  /** In the reverse of the order in which each row was last written. */
-  readonly touched: ReadonlyArray<Touched>
+  /** Newest first. Writes that cannot be reversed are among them, since they too change their row's version. */
+  readonly done: ReadonlyArray<Done>
   readonly irreversible: ReadonlyArray<Irreversible>
 }
 
+export const writesThatHappened = (history: History): ReadonlyArray<readonly [number, WriteRecord]> =>
+  [...history]
+    .filter(([, record]) => standingOf(record) === "applied" || mayHaveHappened(record))
+    .sort(([a], [b]) => a - b)
+
 export const reversalOf = (contract: Contract, history: History, mayRestore: boolean): Reversal => {
-  const rows = new Map<string, Touched>()
+  const done: Array<Done> = []
   const irreversible: Array<Irreversible> = []
-  for (const [, record] of [...history].sort(([a], [b]) => a - b)) {
-    const { intent, outcome } = record
-    if (!intent || (standingOf(record) !== "applied" && !mayHaveHappened(record))) continue
+  for (const [index, { intent, outcome }] of writesThatHappened(history)) {
+    if (!intent) continue
     const operation = contract.operations.get(intent.operation_id)
-    if (!operation) {
+    if (!operation)
       irreversible.push({ operation_id: intent.operation_id, id: null, why: "XOS no longer has this operation" })
-      continue
-    }
-    if (isPreview(operation)) continue
-    const { path } = intent
-    const key = rowKeyOf(operation, path)
+    if (!operation || isPreview(operation)) continue
+    const key = rowKeyOf(operation, intent.path)
     const why =
       whyIrreversible(operation, intent, mayRestore) ?? (key === undefined ? "its row cannot be read" : undefined)
-    if (why !== undefined)
-      irreversible.push({ operation_id: operation.id, id: targetIdOf(operation, path) ?? outcome?.id ?? null, why })
+    if (why !== undefined) {
+      irreversible.push({
+        operation_id: operation.id,
+        id: targetIdOf(operation, intent.path) ?? outcome?.id ?? null,
+        why
+      })
+    }
     if (key === undefined) continue
-
-    const row: Touched = rows.get(key) ?? {
+    const { fields } = resourceShape(operation)
+    const isUpdate = operation.method === "PATCH"
+    done.push({
+      index,
       operation,
-      path,
-      label: intent.label,
-      update: undefined,
-      original: {},
-      written: {},
-      versionBefore: intent.version,
-      versionAfter: undefined,
-      deleted: false
-    }
-    rows.delete(key)
-    rows.set(key, row)
-    row.versionAfter = outcome?.version
-    if (why !== undefined) continue
-    if (operation.method === "DELETE") row.deleted = true
-    else {
-      const { fields } = resourceShape(operation)
-      const sendable = mapValues(intent.before ?? {}, (value, name) =>
+      intent,
+      key,
+      reversible: why === undefined,
+      original: mapValues(intent.before ?? {}, (value, name) =>
         fields.get(name)?.kind === "instant" ? asSendableInstant(value) : value
-      )
-      row.update = operation
-      row.original = { ...sendable, ...row.original }
-      row.written = { ...row.written, ...intent.body, ...outcome?.after }
-    }
+      ),
+      written: isUpdate ? { ...intent.body, ...outcome?.after } : {},
+      versionAfter: outcome?.version
+    })
   }
-  return { touched: [...rows.values()].filter(({ deleted, update }) => deleted || update).reverse(), irreversible }
+  const undoable = new Set(done.filter(({ reversible }) => reversible).map(({ key }) => key))
+  return { done: done.filter(({ key }) => undoable.has(key)).reverse(), irreversible }
 }

@@ -4,12 +4,19 @@ import { keyOf, rowReaderOf } from "../contract/shapes.ts"
 import { asArray, asRow, pick, type Row } from "../json.ts"
 import { identifyingFields } from "../query/references.ts"
 import { canonicalKey, sameValue } from "../values.ts"
+import { isSecretField } from "./withhold.ts"
 
 /** Names the row that a write is aimed at, the same for every operation on it. */
 export const rowKeyOf = (operation: Operation, path: PathValues): string | undefined => {
   const values = rowReaderOf(operation)?.pathNames.map((name) => path[name])
   if (!values?.every((value) => value !== undefined)) return undefined
   return JSON.stringify([operation.resource, ...values.map(canonicalKey)])
+}
+
+/** Names the row that a create made. */
+export const createdRowKeyOf = (create: Operation, path: PathValues, id: string | undefined): string | undefined => {
+  const get = create.sibling("get", "GET")
+  return get && id !== undefined ? rowKeyOf(get, { ...path, [get.pathNames.at(-1) ?? ""]: id }) : undefined
 }
 
 /** The row's own key among a write's path values. */
@@ -24,7 +31,10 @@ export const labelOf = (operation: Operation, row: Row | undefined): string | nu
   const name =
     get &&
     row &&
-    identifyingFields(get).find((field) => /^(string|number)$/.test(typeof row[field]) && !field.endsWith("state"))
+    identifyingFields(get).find(
+      (field) =>
+        /^(string|number)$/.test(typeof row[field]) && !field.endsWith("state") && !isSecretField(operation, field)
+    )
   if (!name) return null
   const label = typeof row[name] === "number" ? `${name} ${row[name]}` : String(row[name])
   return label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL).toWellFormed()}…` : label

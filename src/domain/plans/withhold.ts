@@ -6,7 +6,7 @@ import { classify } from "../policy/classify.ts"
 import type { Change, Settlement } from "./format.ts"
 
 /** The journal keeps no values at all for this operation. */
-export const isConfidential = (operation: Operation): boolean =>
+const isConfidential = (operation: Operation): boolean =>
   classify(operation).privileged || SENSITIVE_RESOURCES.includes(operation.resource)
 
 const SECRET_NAME = /(^|_)(secret|password|token|passport|iban)(_|$)|(account|routing)_number/
@@ -20,8 +20,12 @@ const maskableNames = memoise(
     )
 )
 
+/** Confidential in any resource. */
+export const isSecretField = (operation: Operation, name: string): boolean =>
+  maskableNames(operation).has(name) || SECRET_NAME.test(name)
+
 export const isConfidentialField = (operation: Operation, name: string): boolean =>
-  isConfidential(operation) || maskableNames(operation).has(name) || SECRET_NAME.test(name)
+  isConfidential(operation) || isSecretField(operation, name)
 
 /** Removes confidential fields at any depth (a bulk update nests them), and adds their names to `removed`. */
 const strip = (

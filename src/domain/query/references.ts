@@ -129,8 +129,8 @@ export const keysIn = (row: Row, { field }: Reference): ReadonlyArray<string> =>
     .flat()
     .flatMap((value) => (typeof value === "string" || typeof value === "number" ? [String(value)] : []))
 
-/** The rows fetched so far for each reference; null where XOS returned none for the key. */
-export type Fetched = Map<Reference, Map<string, Row | null>>
+/** The rows fetched so far for each reference, or why there is none: it fails the tests, or is gone or hidden. */
+export type Fetched = Map<Reference, Map<string, Row | "fails" | "missing">>
 
 /** `included` for these rows, and `unresolved` for keys whose rows are gone or hidden from this API key. */
 export const includedFor = (rows: ReadonlyArray<Row>, tree: ReadonlyArray<Reference>, fetched: Fetched): Row => {
@@ -143,7 +143,7 @@ export const includedFor = (rows: ReadonlyArray<Row>, tree: ReadonlyArray<Refere
     const reached: Array<Row> = []
     for (const key of new Set(from.flatMap((row) => keysIn(row, reference)))) {
       const row = fetched.get(reference)?.get(key)
-      if (row) {
+      if (typeof row === "object") {
         known.set(key, { ...known.get(key), ...pick(row, reference.wanted) })
         reached.push(row)
       } else unresolved.set(resource, (unresolved.get(resource) ?? new Set<string>()).add(key))

@@ -43,7 +43,7 @@ const byOrder =
 
 /** Running totals. It holds one entry for each group and no rows. */
 export class Groups {
-  /** Rows whose group depends on a referenced row that is gone or hidden. They are grouped under null. */
+  /** Rows that depend on a referenced row that is gone or hidden. A filter leaves them out; a group has them under null. */
   unresolved = 0
   private readonly groups = new Map<string, Group>()
 
@@ -52,18 +52,21 @@ export class Groups {
     private readonly fetched: Fetched
   ) {}
 
-  private follow(reference: Reference, key: unknown): Row | null | undefined {
-    return this.fetched.get(reference)?.get(String(key))
+  private follow(reference: Reference, key: unknown): Row | "fails" | "missing" {
+    return this.fetched.get(reference)?.get(String(key)) ?? "missing"
   }
 
-  private passes(row: Row, tree: ReadonlyArray<Reference>): boolean {
-    return tree.filter(hasTests).every((reference) => {
+  /** Undefined when that depends on a row or a key that cannot be seen. */
+  private passes(row: Row, tree: ReadonlyArray<Reference>): boolean | undefined {
+    const verdicts = tree.filter(hasTests).map((reference) => {
       const keys = keysIn(row, reference)
-      if (keys.length === 0) return !isMasked(row[reference.field.name]) && nullPasses(reference)
-      return keys
+      if (keys.length === 0) return isMasked(row[reference.field.name]) ? undefined : nullPasses(reference)
+      const each = keys
         .map((key) => this.follow(reference, key))
-        .some((target) => target && this.passes(target, reference.next))
+        .map((target) => (target === "missing" ? undefined : target !== "fails" && this.passes(target, reference.next)))
+      return each.includes(true) || (each.includes(undefined) ? undefined : false)
     })
+    return !verdicts.includes(false) && (verdicts.includes(undefined) ? undefined : true)
   }
 
   /** Undefined when a referenced row is missing, as opposed to null when there is no reference. */
@@ -73,7 +76,7 @@ export class Groups {
       const key = current[link.field.name] ?? null
       if (key === null || isMasked(key)) return key
       const target = this.follow(link, key)
-      if (!target) return undefined
+      if (typeof target === "string") return undefined
       current = target
     }
     return current[field.name] ?? null
@@ -95,7 +98,9 @@ export class Groups {
 
   private count(row: Row): void {
     const { currency: currencyPath, dimensions, metrics, references } = this.spec
-    if (!this.passes(row, references)) return
+    const passes = this.passes(row, references)
+    if (passes === undefined) this.unresolved++
+    if (!passes) return
     const values = dimensions.map((dimension) => this.bucketed(this.valueAt(row, dimension), dimension))
     const currency = currencyPath ? this.valueAt(row, currencyPath) : null
     if (currency === undefined || values.includes(undefined)) this.unresolved++

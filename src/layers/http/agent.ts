@@ -1,6 +1,7 @@
 import type { Agent, ClientRequest, RequestOptions } from "node:http"
 import * as Effect from "effect/Effect"
 import { getProxyForUrl } from "proxy-from-env"
+import { isLoopback } from "../../domain/settings.ts"
 
 export interface Dialler {
   readonly request: (url: URL, options: RequestOptions) => ClientRequest
@@ -27,11 +28,13 @@ export const diallerFor = (url: URL, useProxy: boolean): Effect.Effect<Dialler, 
     const secure = url.protocol === "https:"
     const { Agent, request } = yield* Effect.promise(async () => (secure ? import("node:https") : import("node:http")))
     const proxy = useProxy ? getProxyForUrl(url.origin) : ""
-    if (proxy === "") return { request, agent: new Agent(POOL), proxy: undefined }
-    if (!URL.canParse(proxy) || !proxy.startsWith("http")) {
+    if (proxy !== "" && !(URL.canParse(proxy) && proxy.startsWith("http"))) {
       return yield* Effect.fail(
         Object.assign(new Error("the proxy's address is not an http(s) URL"), { code: "EPROXY" })
       )
     }
+    // Another machine cannot reach our loopback, and trying would send it the key.
+    if (proxy === "" || (isLoopback(url) && !isLoopback(new URL(proxy))))
+      return { request, agent: new Agent(POOL), proxy: undefined }
     return { request, agent: yield* proxyAgent(proxy, secure), proxy: new URL(proxy).host }
   })

@@ -55,6 +55,13 @@ export const OUT_OF_TIME: Unanswered = {
   detail: "The call's 50 seconds ran out before the request could be sent. Try again, or ask for less at once."
 }
 
+export const CANCELLED: Unanswered = {
+  _tag: "Unanswered",
+  sent: false,
+  lasting: true,
+  detail: "The call was cancelled."
+}
+
 const CHECK_THE_NETWORK = "Check the network, the VPN, and HTTPS_PROXY if this network needs a proxy."
 
 const CAUSES: ReadonlyArray<{ readonly codes: RegExp; readonly lasting: boolean; readonly fix: string }> = [

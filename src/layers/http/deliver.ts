@@ -1,3 +1,4 @@
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import type { Operation } from "../../domain/contract/Contract.ts"
 import { OutcomeUnknown } from "../../errors/ToolError.ts"
@@ -17,8 +18,8 @@ export interface Delivery {
   readonly look?: Effect.Effect<Sighting> | undefined
   /** An earlier run may already have sent this write. */
   readonly resumed?: boolean | undefined
-  /** Told, before each attempt and after it, whether the write may have reached XOS. */
-  readonly onExposure?: ((exposed: boolean) => void) | undefined
+  /** Once this is done, no further attempt is sent. */
+  readonly cancelled?: Deferred.Deferred<void> | undefined
 }
 
 const mayHaveLanded = (attempt: Attempt): boolean =>
@@ -30,8 +31,11 @@ const HANDLER_REFUSALS = new Set([400, 404, 409, 412, 422])
 
 const isSuccess = (attempt: Attempt): boolean => attempt._tag === "Answered" && attempt.status < 300
 
-const isRefusal = (attempt: Attempt): boolean =>
-  attempt._tag === "Answered" && HANDLER_REFUSALS.has(attempt.status) && !isStillRunning(attempt)
+// Only its English words tell "still running" from another 409, and XOS may translate them.
+const isRefusal = (attempt: Attempt, locale: string): boolean =>
+  attempt._tag === "Answered" &&
+  HANDLER_REFUSALS.has(attempt.status) &&
+  (attempt.status !== 409 || (/^en\b/i.test(locale) && !isStillRunning(attempt)))
 
 const lastHeard = (attempt: Attempt): string => {
   if (attempt._tag !== "Answered") return attempt.detail
@@ -42,7 +46,8 @@ const lastHeard = (attempt: Attempt): string => {
 export const deliver = Effect.fnUntraced(function* (
   operation: Operation,
   once: Effect.Effect<Attempt>,
-  { idempotencyKey, look, onExposure, resumed = false }: Delivery
+  { cancelled, idempotencyKey, look, resumed = false }: Delivery,
+  locale = "en"
 ): Effect.fn.Return<Reply, ReplyError | OutcomeUnknown> {
   const unknown = (why: string): OutcomeUnknown => {
     const findOut = look
@@ -55,6 +60,8 @@ export const deliver = Effect.fnUntraced(function* (
     })
   }
   const backoff = makeBackoff()
+  const unlessCancelled = (waiting: Effect.Effect<boolean>): Effect.Effect<boolean> =>
+    cancelled ? Effect.raceFirst(waiting, Effect.as(Deferred.await(cancelled), false)) : waiting
   let inDoubt = resumed
   let lostOurs = resumed
   let last: Attempt | undefined
@@ -65,8 +72,8 @@ export const deliver = Effect.fnUntraced(function* (
       if (sighting._tag === "Landed") return sighting.reply
       if (sighting._tag === "Unclear") return yield* unknown(sighting.why)
     }
-    if (last && !(yield* backoff(last))) {
-      return yield* inDoubt && !isRefusal(last) ? unknown(lastHeard(last)) : toReply(operation, last)
+    if (last && !(yield* unlessCancelled(backoff(last)))) {
+      return yield* inDoubt && !isRefusal(last, locale) ? unknown(lastHeard(last)) : toReply(operation, last)
     }
     last = yield* once
     if (isSuccess(last)) {
@@ -76,6 +83,5 @@ export const deliver = Effect.fnUntraced(function* (
     }
     inDoubt ||= mayHaveLanded(last)
     lostOurs ||= mayHaveLanded(last) && !isStillRunning(last)
-    onExposure?.(inDoubt)
   }
 })

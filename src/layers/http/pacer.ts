@@ -3,7 +3,7 @@ import * as Exit from "effect/Exit"
 import { withTime } from "../CurrentCall.ts"
 import { type Attempt, OUT_OF_TIME } from "./attempt.ts"
 
-export const MOST_IN_FLIGHT = 32
+const MOST_IN_FLIGHT = 32
 /** Time that a request needs after its wait. */
 const MARGIN_MILLIS = 2000
 

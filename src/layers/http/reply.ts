@@ -13,6 +13,8 @@ export interface Reply {
   readonly requestId: string | null
   /** XOS answered from an earlier call with the same Idempotency-Key, and wrote nothing now. */
   readonly replayed: boolean
+  /** The write's own reply was lost, and this is the row as it was read afterwards. */
+  readonly readBack?: boolean
 }
 
 export type ReplyError = ApiProblem | BadResponse | NetworkError

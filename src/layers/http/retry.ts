@@ -23,7 +23,7 @@ const isPassing = (attempt: Attempt): boolean =>
     ? !attempt.lasting
     : isGatewayFailure(attempt) || (attempt._tag === "Answered" && attempt.status === 429)
 
-export const retryAfterMillis = (attempt: Attempt, now: number): number => {
+const retryAfterMillis = (attempt: Attempt, now: number): number => {
   const header = attempt._tag === "Answered" ? attempt.headers["retry-after"]?.trim() : undefined
   if (header === undefined) return 0
   return Math.max(0, /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now) || 0

@@ -36,7 +36,7 @@ export const memoryStore = (): Store => {
   }
 }
 
-export const KEPT_MILLIS = 30 * 86_400_000
+const KEPT_MILLIS = 30 * 86_400_000
 /** A lock whose holder has not touched it for this long belonged to a process that died. */
 const STALE_LOCK_MILLIS = 3000
 

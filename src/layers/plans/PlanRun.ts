@@ -11,14 +11,16 @@ import {
   type Standing,
   standingOf
 } from "../../domain/plans/format.ts"
-import { rowKeyOf } from "../../domain/plans/rows.ts"
+import { createdRowKeyOf, rowKeyOf } from "../../domain/plans/rows.ts"
 import { splitBinding } from "../../domain/plans/steps.ts"
 import { holds, sameVersion } from "../../domain/values.ts"
-import { InvalidParams, RowChanged } from "../../errors/ToolError.ts"
+import { InvalidParams, OutcomeUnknown, RowChanged } from "../../errors/ToolError.ts"
+import type { Pager } from "../Pager.ts"
 import { type ReadError, type Road, readRow } from "../reading/read.ts"
 import type { Authorised } from "../WritePolicy.ts"
 import type { Write } from "../Writer.ts"
 import { beforeOf } from "../writing/single.ts"
+import { isSafeToResend } from "./afterServerError.ts"
 
 export interface Pending {
   readonly index: number
@@ -50,9 +52,13 @@ export class PlanRun {
   /** Passes an applied write's new version to later writes on its row. */
   handOn(index: number, change: Change | undefined): void {
     const operation = change && this.contract.operations.get(change.operation_id)
-    const key = operation && rowKeyOf(operation, change.path)
-    if (key !== undefined && this.standing(index) === "applied")
-      this.versions.set(key, this.history.get(index)?.outcome?.version)
+    const outcome = this.history.get(index)?.outcome
+    if (!operation || outcome?.outcome !== "applied") return
+    const key =
+      operation.verb === "create"
+        ? createdRowKeyOf(operation, change.path, outcome.id)
+        : rowKeyOf(operation, change.path)
+    if (key !== undefined) this.versions.set(key, outcome.version)
   }
 
   private boundValue(binding: string): unknown {
@@ -66,7 +72,7 @@ export class PlanRun {
   }
 
   /** The write to send now. Where XOS cannot check the row's version itself, the row is read and checked here. */
-  prepare({ authorised, index, planned }: Pending): Effect.Effect<Write, ReadError | RowChanged, Road> {
+  prepare({ authorised, index, planned }: Pending): Effect.Effect<Write, ReadError | RowChanged, Pager | Road> {
     return Effect.gen(this, function* () {
       const { operation } = authorised
       const { as, bind = {}, confidential, step: _, ...frozen } = planned
@@ -82,10 +88,17 @@ export class PlanRun {
       const write = { authorised, changeId: this.plan.id, index, confidential, bound }
 
       const record = this.history.get(index)
-      // After a 500 XOS has freed a POST's key, so sending it again is a new attempt and gets the usual check.
       if (operation.method === "POST" ? standingOf(record) === "unknown" : mayHaveHappened(record)) {
         const { before = frozen.before, version = frozen.version } = record?.intent ?? {}
         return { ...write, resumed: true, change: { ...frozen, path, body, before, version } }
+      }
+      if (record?.intent && mayHaveHappened(record)) {
+        const ownRows = new Set([...this.history.values()].map(({ outcome }) => outcome?.id))
+        if (!(yield* isSafeToResend(operation, record.intent, body, ownRows))) {
+          const detail =
+            "XOS failed while handling this write earlier, and it may have happened, so it is not sent again. Read the data, then make a new plan for what is left."
+          return yield* new OutcomeUnknown({ operation: operation.id, idempotencyKey: undefined, detail })
+        }
       }
       const key = rowKeyOf(operation, path) ?? ""
       const expected = this.versions.has(key) ? this.versions.get(key) : frozen.version

@@ -3,12 +3,14 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Contract } from "../../domain/contract/Contract.ts"
 import type { Row } from "../../domain/json.ts"
-import type { Plan } from "../../domain/plans/format.ts"
+import { isPlanId, type Plan } from "../../domain/plans/format.ts"
+import { writesThatHappened } from "../../domain/plans/reversal.ts"
 import { quote } from "../../domain/text.ts"
 import { InvalidParams, type JournalUnavailable, PlanFailed, type ToolError } from "../../errors/ToolError.ts"
 import type { XosConfig } from "../Config.ts"
 import { millisLeft } from "../CurrentCall.ts"
 import { Journal } from "../Journal.ts"
+import type { Pager } from "../Pager.ts"
 import type { Road } from "../reading/read.ts"
 import { WritePolicy } from "../WritePolicy.ts"
 import { claimOf, Writer } from "../Writer.ts"
@@ -28,7 +30,12 @@ const loadPlan = Effect.fnUntraced(function* (
       message: `Unknown plan_id ${quote(id)}. Pass one that xos_plan returned for this API key.`
     })
   if (Date.parse(plan.expires_at) > (yield* Clock.currentTimeMillis)) return plan
-  return yield* new InvalidParams({ message: `${id} expired at ${plan.expires_at}. Make a new plan with xos_plan.` })
+  const done = writesThatHappened(yield* (yield* Journal).history(id)).length
+  const next =
+    done === 0
+      ? "Make a new plan with xos_plan."
+      : `${done} of its ${plan.writes.length} writes were sent. Plan only what is left, or reverse them with xos_plan {"undo": "${id}"}.`
+  return yield* new InvalidParams({ message: `${id} expired at ${plan.expires_at}. ${next}` })
 })
 
 /** Waits for whoever is applying the plan. Undefined if they outlast this call. */
@@ -43,11 +50,26 @@ const lock = Effect.fnUntraced(function* (
   }
 })
 
+/** Stops the original from going on, unless it already has since this undo was planned. */
+const beginUndo = Effect.fnUntraced(function* ({
+  undoes,
+  undoes_writes
+}: Plan): Effect.fn.Return<void, InvalidParams | JournalUnavailable, Journal | Scope.Scope> {
+  if (undoes === undefined || !isPlanId(undoes)) return
+  const journal = yield* Journal
+  if (!(yield* lock(undoes)) || writesThatHappened(yield* journal.history(undoes)).length !== undoes_writes) {
+    return yield* new InvalidParams({
+      message: `More of ${undoes} has been applied since this undo was planned. Plan the undo again.`
+    })
+  }
+  yield* journal.mark(undoes, "undoing")
+})
+
 /** Applies what is left of a plan. The journal, read under the plan's lock, says what that is. */
 export const applyPlan = Effect.fnUntraced(function* (
   contract: Contract,
   id: string
-): Effect.fn.Return<Row, ToolError, XosConfig | Journal | Writer | Road | Scope.Scope> {
+): Effect.fn.Return<Row, ToolError, XosConfig | Journal | Writer | Pager | Road | Scope.Scope> {
   const [journal, { authorise }, { allowance }] = yield* Effect.all([Journal, WritePolicy, Writer])
   const plan = yield* loadPlan(id)
   const holdsLock = yield* lock(id)
@@ -79,7 +101,7 @@ export const applyPlan = Effect.fnUntraced(function* (
       plan.reason
     )
   }
-  if (plan.undoes) yield* journal.mark(plan.undoes, "undoing")
+  yield* Effect.scoped(beginUndo(plan))
 
   const { failures, pause } = yield* runSteps(run, pending, holdsLock)
   const report = run.report(failures)

@@ -40,7 +40,7 @@ export const allowedRestore = (contract: Contract): Effect.Effect<Operation | un
 export const freeze = Effect.fnUntraced(function* (
   contract: Contract,
   drafted: ReadonlyArray<Drafted>,
-  about: Pick<Plan, "reason" | "undoes">
+  about: Pick<Plan, "reason" | "undoes" | "undoes_writes">
 ): Effect.fn.Return<
   Row & { readonly irreversible: ReadonlyArray<unknown> },
   ToolError,

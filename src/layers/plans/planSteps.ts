@@ -4,25 +4,18 @@ import type { PathValues } from "../../domain/contract/routes.ts"
 import { keyOf, rowReaderOf } from "../../domain/contract/shapes.ts"
 import { validateBody } from "../../domain/contract/validate.ts"
 import { pick, type Row } from "../../domain/json.ts"
-import { mayHaveHappened, standingOf } from "../../domain/plans/format.ts"
 import { labelOf, rowKeyOf } from "../../domain/plans/rows.ts"
 import { parseStep, type Step, type StepArguments } from "../../domain/plans/steps.ts"
 import { counted } from "../../domain/text.ts"
-import {
-  ApiProblem,
-  Denied,
-  InvalidParams,
-  type JournalUnavailable,
-  OutsideWriteScope,
-  type ToolError
-} from "../../errors/ToolError.ts"
-import { Journal } from "../Journal.ts"
+import { ApiProblem, Denied, InvalidParams, OutsideWriteScope, type ToolError } from "../../errors/ToolError.ts"
+import type { Journal } from "../Journal.ts"
 import { Pager } from "../Pager.ts"
 import type { ReadError, Road, Versioned } from "../reading/read.ts"
 import { WritePolicy } from "../WritePolicy.ts"
 import type { Writer } from "../Writer.ts"
 import { currentRow, prefetch, versioned } from "./currentRows.ts"
 import { type Drafted, freeze, MOST_WRITES, rowsIn, tooManyWrites } from "./freeze.ts"
+import { halfAppliedPlans } from "./halfApplied.ts"
 
 const namingStep =
   (number: number) =>
@@ -43,30 +36,6 @@ const namingStep =
         return error
     }
   }
-
-/** The rows of half-applied plans, by row key, with the plan's id. A row whose write failed for good is free again. */
-const rowsOfOpenPlans = Effect.fnUntraced(function* (
-  contract: Contract
-): Effect.fn.Return<Map<string, string>, JournalUnavailable, Journal> {
-  const journal = yield* Journal
-  const held = new Map<string, string>()
-  for (const id of yield* journal.openPlans) {
-    const [plan, history] = yield* Effect.all([journal.loadPlan(id), journal.history(id)])
-    const writes = (plan?.writes ?? []).map((write, index) => {
-      const record = history.get(index)
-      return { write, standing: mayHaveHappened(record) ? "unknown" : standingOf(record) }
-    })
-    const isHalfApplied =
-      writes.some(({ standing }) => standing === "applied" || standing === "unknown") &&
-      writes.some(({ standing }) => standing !== "applied")
-    for (const { standing, write } of isHalfApplied ? writes : []) {
-      const operation = contract.operations.get(write.operation_id)
-      const key = operation && rowKeyOf(operation, write.path)
-      if (key !== undefined && standing !== "failed") held.set(key, id)
-    }
-  }
-  return held
-})
 
 /** The paths of the rows that a step is for. A filter's rows are added to `rows` on the way. */
 const select = Effect.fnUntraced(function* (
@@ -116,7 +85,7 @@ export const planSteps = Effect.fnUntraced(function* (
   // Each row as the steps so far would leave it, so that two steps on one row build on each other.
   const rows = yield* prefetch(steps.filter(({ query }) => !query))
   const deleted = new Set<string>()
-  const held = steps.some(({ shift }) => shift) ? yield* rowsOfOpenPlans(contract) : new Map<string, string>()
+  const held = steps.some(({ shift }) => shift) ? yield* halfAppliedPlans(contract) : undefined
   const drafted: Array<Drafted> = []
   const notes: Array<string> = []
 
@@ -125,9 +94,9 @@ export const planSteps = Effect.fnUntraced(function* (
     const key = rowKeyOf(operation, path) ?? ""
     if (deleted.has(key))
       return yield* new InvalidParams({ message: "An earlier step deletes a row that this one writes. Reorder them." })
-    if (shift && held.has(key)) {
-      const plan = held.get(key)
-      const message = `These rows are part of ${plan}, which is half-applied, so some would move twice. Finish it with xos_apply, or reverse it with xos_plan {"undo": "${plan}"}.`
+    const plan = shift && held?.(key, shift.fields)
+    if (plan) {
+      const message = `These rows are part of ${plan}, which is half-applied, so some would move twice. Finish it with xos_apply if it has not expired, or reverse it with xos_plan {"undo": "${plan}"}.`
       return yield* new InvalidParams({ message })
     }
     const current = yield* currentRow(rows, { operation, path })

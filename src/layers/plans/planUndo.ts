@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type { Contract } from "../../domain/contract/Contract.ts"
+import type { Contract, Operation } from "../../domain/contract/Contract.ts"
 import { validateBody } from "../../domain/contract/validate.ts"
 import { pick, type Row } from "../../domain/json.ts"
-import { type Irreversible, reversalOf, type Touched } from "../../domain/plans/reversal.ts"
+import type { Change } from "../../domain/plans/format.ts"
+import { type Done, type Irreversible, reversalOf, writesThatHappened } from "../../domain/plans/reversal.ts"
 import { targetIdOf } from "../../domain/plans/rows.ts"
 import { quote } from "../../domain/text.ts"
 import { canonicalKey, holds, sameVersion } from "../../domain/values.ts"
@@ -14,88 +15,99 @@ import { lookUp } from "../reading/lookup.ts"
 import { orAbsent, type ReadError, type Road, type Versioned } from "../reading/read.ts"
 import { WritePolicy } from "../WritePolicy.ts"
 import type { Writer } from "../Writer.ts"
-import { currentRow, prefetch } from "./currentRows.ts"
+import { type Aim, currentRow, prefetch } from "./currentRows.ts"
 import { allowedRestore, type Drafted, freeze } from "./freeze.ts"
 
-const idOf = ({ operation, path }: Touched): string => canonicalKey(targetIdOf(operation, path) ?? "")
+const idOf = ({ intent, operation }: Done): string => canonicalKey(targetIdOf(operation, intent.path) ?? "")
+
+const aimOf = ({ intent, operation }: Done): Aim => ({ operation, path: intent.path })
 
 const inTrash = (
   contract: Contract,
-  deleted: ReadonlyArray<Touched>
+  deletes: ReadonlyArray<Done>
 ): Effect.Effect<ReadonlyMap<string, Row>, ReadError, Pager> => {
   const list = contract.operations.get("trashItems.list")
-  return list ? lookUp({ list, key: "subject_id" }, deleted.map(idOf)) : Effect.succeed(new Map())
+  return list ? lookUp({ list, key: "subject_id" }, deletes.map(idOf)) : Effect.succeed(new Map())
 }
 
-/** Whether the row is still as the change left it. Without the version that it left, its values have to do. */
-const isAsLeft = ({ versionAfter, written }: Touched, now: Versioned): boolean =>
-  versionAfter && now.version ? sameVersion(versionAfter, now.version) : holds(now.row, written)
+/** What the row as it is now says about the latest write to it that is not yet accounted for. */
+const judge = (
+  { intent, operation, reversible, versionAfter, written }: Done,
+  now: Versioned | undefined
+): "as left" | "no evidence" | "gone" | "changed" => {
+  if (!now) return "gone"
+  if (now.version && intent.version && sameVersion(now.version, intent.version)) return "no evidence"
+  if (now.version && versionAfter) return sameVersion(versionAfter, now.version) ? "as left" : "changed"
+  // Without the version that the write left, its values have to do.
+  if (!reversible) return "no evidence"
+  return operation.method === "PATCH" && holds(now.row, written) ? "as left" : "changed"
+}
 
-/** Plans the reverse of a plan or a single write. Rows that someone changed since are left alone. */
+/** Plans the reverse of a plan or a single write, step by step. Rows that someone changed since are left alone. */
 export const planUndo = Effect.fnUntraced(function* (
   contract: Contract,
   changeId: string,
   reason: string | undefined
 ): Effect.fn.Return<Row, ToolError, Journal | Writer | Pager | Road> {
   const [{ authorise }, journal] = yield* Effect.all([WritePolicy, Journal])
-  const history = yield* journal.history(changeId)
+  const [history, original] = yield* Effect.all([journal.history(changeId), journal.loadPlan(changeId)])
   if (history.size === 0) {
     const message = `The journal has no write under ${quote(changeId)}. Pass the change_id of a write, or of an applied plan, made with this API key in the last 30 days.`
     return yield* new InvalidParams({ message })
   }
   const restore = yield* allowedRestore(contract)
-  const reversal = reversalOf(contract, history, restore !== undefined)
-  const { touched } = reversal
-  yield* Effect.forEach(new Set(touched.flatMap(({ update }) => update ?? [])), authorise)
-  const trash = yield* inTrash(
-    contract,
-    touched.filter(({ deleted }) => deleted)
-  )
-  const rows = yield* prefetch(touched.filter((row) => !trash.has(idOf(row))))
+  const { done, ...reversal } = reversalOf(contract, history, restore !== undefined)
+  const reversible = (method: string): ReadonlyArray<Done> =>
+    done.filter((write) => write.reversible && write.operation.method === method)
+  yield* Effect.forEach(new Set(reversible("PATCH").map(({ operation }) => operation)), authorise)
+  const trash = yield* inTrash(contract, reversible("DELETE"))
+  const rows = yield* prefetch(done.filter((write) => !trash.has(idOf(write))).map(aimOf))
 
-  const restores: Array<Drafted> = []
-  const updates: Array<Omit<Drafted["change"], "step"> & { readonly operation: Drafted["operation"] }> = []
+  const drafted: Array<Drafted> = []
   const irreversible: Array<Irreversible> = [...reversal.irreversible]
   const conflicts: Array<Row> = []
-  for (const row of touched) {
-    const { label, original, path, update, written } = row
-    const about = { operation_id: (update ?? row.operation).id, id: idOf(row) }
-    const trashed = row.deleted ? trash.get(idOf(row)) : undefined
-    const now = trashed ? undefined : yield* orAbsent(currentRow(rows, row))
-    if (trashed && restore) {
-      // One at a time: a child deleted before its parent can only come back after it.
-      const body = { subject_urn: trashed.subject_urn }
-      restores.push({
-        operation: restore,
-        change: { step: restores.length + 1, operation_id: restore.id, path: {}, label, body }
-      })
-    } else if (now?.version && row.versionBefore && sameVersion(now.version, row.versionBefore)) {
-      continue
-    } else if (row.deleted && !now) {
-      irreversible.push({ ...about, why: "the row is not in Trash" })
-      continue
-    } else if (!now || !update || !isAsLeft(row, now)) {
-      conflicts.push({ ...about, label, why: now ? "changed since" : "deleted since" })
-      continue
-    }
-    if (!update) continue
-    if (Either.isLeft(validateBody(update, original)))
-      irreversible.push({ ...about, why: "XOS would not accept the old values" })
-    else
-      updates.push({
-        operation: update,
-        operation_id: update.id,
-        path,
-        label,
-        body: original,
-        before: pick(now?.row ?? written, Object.keys(original)),
-        version: now?.version
-      })
+  const verdicts = new Map<string, "ours" | "left alone">()
+  let last = { group: "", step: 0 }
+  const add = (group: string, operation: Operation, change: Omit<Change, "operation_id">): void => {
+    if (group !== last.group) last = { group, step: last.step + 1 }
+    drafted.push({ operation, change: { ...change, step: last.step, operation_id: operation.id } })
   }
 
-  const drafted = [
-    ...restores,
-    ...updates.map(({ operation, ...change }) => ({ operation, change: { ...change, step: restores.length + 1 } }))
-  ]
-  return { ...(yield* freeze(contract, drafted, { reason, undoes: changeId })), irreversible, conflicts }
+  for (const write of done) {
+    const { index, intent, key, operation } = write
+    const about = { operation_id: operation.id, id: idOf(write) }
+    const trashed = trash.get(about.id)
+    if (!verdicts.has(key) && trashed && restore && operation.method === "DELETE") {
+      // One at a time: a child deleted before its parent can only come back after it.
+      add(key, restore, { path: {}, label: intent.label, body: { subject_urn: trashed.subject_urn } })
+      verdicts.set(key, "ours")
+      continue
+    }
+    if (!verdicts.has(key)) {
+      const now = yield* orAbsent(currentRow(rows, aimOf(write)))
+      if (now) rows.set(key, now)
+      const finding = judge(write, now)
+      if (finding === "no evidence") continue
+      verdicts.set(key, finding === "as left" ? "ours" : "left alone")
+      if (finding === "gone" && operation.method === "DELETE") {
+        if (write.reversible) irreversible.push({ ...about, why: "the row is not in Trash" })
+      } else if (finding !== "as left") {
+        conflicts.push({ ...about, label: intent.label, why: now ? "changed since" : "deleted since" })
+      }
+    }
+    if (verdicts.get(key) !== "ours" || !write.reversible || operation.method !== "PATCH") continue
+    if (Either.isLeft(validateBody(operation, write.original))) {
+      irreversible.push({ ...about, why: "XOS would not accept the old values" })
+      continue
+    }
+    add(`step ${original?.writes[index]?.step ?? -index}`, operation, {
+      path: intent.path,
+      label: intent.label,
+      body: write.original,
+      before: pick(write.written, Object.keys(write.original)),
+      version: rows.get(key)?.version
+    })
+  }
+  const about = { reason, undoes: changeId, undoes_writes: writesThatHappened(history).length }
+  return { ...(yield* freeze(contract, drafted, about)), irreversible, conflicts }
 })

@@ -7,6 +7,7 @@ import type { ToolError } from "../../errors/ToolError.ts"
 import { toErrorBody } from "../../errors/toFailure.ts"
 import { CALL_MILLIS, CurrentCall, millisLeft } from "../CurrentCall.ts"
 import { Journal } from "../Journal.ts"
+import type { Pager } from "../Pager.ts"
 import { type Road, ranOutOfTime } from "../reading/read.ts"
 import { settlementOfError, Writer } from "../Writer.ts"
 import { XosApi } from "../XosApi.ts"
@@ -29,7 +30,7 @@ export const runSteps = Effect.fnUntraced(function* (
   run: PlanRun,
   pending: ReadonlyArray<Pending>,
   holdsLock: () => boolean
-): Effect.fn.Return<Ending, never, Journal | Writer | Road> {
+): Effect.fn.Return<Ending, never, Journal | Writer | Pager | Road> {
   const [journal, { perform }, { millisUntilRoom }, { progress }] = yield* Effect.all([
     Journal,
     Writer,
@@ -78,7 +79,8 @@ export const runSteps = Effect.fnUntraced(function* (
     if (isStopped()) return
     const result = yield* Effect.either(perform(write.right))
     if (Either.isLeft(result)) {
-      return yield* fail(one, result.left, !["JournalUnavailable", "WriteLimitReached"].includes(result.left._tag))
+      const { _tag } = result.left
+      return yield* fail(one, result.left, _tag !== "JournalUnavailable" && _tag !== "WriteLimitReached")
     }
     history.set(one.index, { intent: undefined, outcome: result.right.settlement })
     run.handOn(one.index, write.right.change)

@@ -9,8 +9,8 @@ import { Pager } from "../Pager.ts"
 import { WritePolicy } from "../WritePolicy.ts"
 import type { ReadError } from "./read.ts"
 
-// A hundred UUIDs make a URL of 4 KB, half of what common servers accept.
-const KEYS_PER_REQUEST = 100
+// This many UUIDs make a URL of 6 KB, and common servers accept 8.
+const KEYS_PER_REQUEST = 150
 const REQUESTS_SIDE_BY_SIDE = 8
 
 export interface Lookup {
@@ -73,7 +73,7 @@ export const followReferences = (
     tree,
     Effect.fnUntraced(function* (reference) {
       const { conditions, key, next, target, wanted } = reference
-      const known = fetched.get(reference) ?? new Map<string, Row | null>()
+      const known = fetched.get(reference) ?? new Map<string, Row | "fails" | "missing">()
       fetched.set(reference, known)
       // XOS keeps one `in` for each field, and the batch needs it. So one on the key itself is applied here.
       const keyList = conditions.find(({ field, operator }) => field === key && operator === "in")
@@ -84,7 +84,11 @@ export const followReferences = (
         keys.filter((value) => admitted?.includes(canonicalKey(value)) ?? true)
       )
       yield* followReferences([...found.values()], next, fetched)
-      for (const value of keys) known.set(value, found.get(canonicalKey(value)) ?? null)
+      // A row that did not come back either fails the tests or is hidden, and only the first is a reason to leave it out.
+      const others = conditions.length > 0 ? keys.filter((value) => !found.has(canonicalKey(value))) : []
+      const failing = yield* lookUp({ list: target, key, fields: [key] }, others)
+      for (const value of keys)
+        known.set(value, found.get(canonicalKey(value)) ?? (failing.has(canonicalKey(value)) ? "fails" : "missing"))
     }),
     { concurrency: tree.length > 1 ? REQUESTS_SIDE_BY_SIDE : undefined, discard: true }
   )

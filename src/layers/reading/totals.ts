@@ -13,7 +13,7 @@ import { type ReadError, type Road, ranOutOfTime } from "./read.ts"
 
 /** Rows wait until there are this many, so that their references are looked up in full batches. */
 const ROWS_PER_LOOKUP = 2000
-const WIND_DOWN_MILLIS = 3000
+const LAST_PAGE_MILLIS = 3000
 
 /** Pages through every matching row and totals it. */
 export const totalsResult = Effect.fnUntraced(function* (
@@ -46,7 +46,7 @@ export const totalsResult = Effect.fnUntraced(function* (
     const read = scanned + waiting.length
     if (rows.length > 0) yield* progress(read, undefined, `${read} rows read`)
     if (spec.references.length === 0 || waiting.length >= ROWS_PER_LOOKUP) yield* addWaiting
-    return (yield* millisUntilRoom(1)) + WIND_DOWN_MILLIS < (yield* millisLeft)
+    return (yield* millisUntilRoom(1)) + LAST_PAGE_MILLIS < (yield* millisLeft)
   })
   const complete = yield* scan(spec.query, visit).pipe(
     Effect.zipLeft(addWaiting),

@@ -15,19 +15,20 @@ export interface Allowance {
   readonly left: () => number | undefined
   /** Fails unless all of them would fit. Takes nothing. */
   readonly check: (claims: ReadonlyArray<Claim>) => Effect.Effect<void, WriteLimitReached>
-  /** Gives the way to hand the rows back, for a write that turns out not to have happened. */
-  readonly take: (claim: Claim) => Effect.Effect<() => void, WriteLimitReached>
+  /** Gives the way to say, once known, whether the write may have happened. */
+  readonly take: (claim: Claim) => Effect.Effect<(mayHaveWritten: boolean) => void, WriteLimitReached>
 }
 
 export const makeAllowance = (limit: number | undefined): Allowance => {
   if (limit === undefined)
     return { left: () => undefined, check: () => Effect.void, take: () => Effect.succeed(() => {}) }
   let left = limit
-  const paidAt = new Map<string, number>()
+  // Several tries at one write share one payment, which goes back only if none of them wrote.
+  const payments = new Map<string, { readonly at: number; tries: number; spent: boolean }>()
   const keyOf = ({ name, rows }: Claim): string => `${rows} ${name}`
   // Once XOS has forgotten an Idempotency-Key, the same call is a new write.
   const priceOf = (claim: Claim, now: number): number =>
-    now - (paidAt.get(keyOf(claim)) ?? Number.NEGATIVE_INFINITY) < PLAN_LIFE_MILLIS ? 0 : claim.rows
+    now - (payments.get(keyOf(claim))?.at ?? Number.NEGATIVE_INFINITY) < PLAN_LIFE_MILLIS ? 0 : claim.rows
   const refusal = (rows: number): WriteLimitReached =>
     new WriteLimitReached({
       detail: `Nothing was sent. This needs ${counted(rows, "row")}, and --max-writes ${limit} leaves ${left}. Only the operator can raise the limit or restart the server.`
@@ -44,10 +45,14 @@ export const makeAllowance = (limit: number | undefined): Allowance => {
         const price = priceOf(claim, now)
         if (price > left) return refusal(price)
         left -= price
-        if (price > 0) paidAt.set(keyOf(claim), now)
-        return Effect.succeed(() => {
-          left += price
-          if (price > 0) paidAt.delete(keyOf(claim))
+        const payment = (price === 0 && payments.get(keyOf(claim))) || { at: now, tries: 0, spent: false }
+        payment.tries++
+        if (price > 0) payments.set(keyOf(claim), payment)
+        return Effect.succeed((mayHaveWritten: boolean) => {
+          payment.spent ||= mayHaveWritten
+          if (--payment.tries > 0 || payment.spent) return
+          left += claim.rows
+          payments.delete(keyOf(claim))
         })
       })
   }

@@ -13,7 +13,7 @@ const unclear = (why: string): Sighting => ({ _tag: "Unclear", why })
 
 const landed = (now: Versioned | undefined): Sighting => ({
   _tag: "Landed",
-  reply: { data: now?.row ?? null, etag: now?.version ?? null, requestId: null, replayed: false }
+  reply: { data: now?.row ?? null, etag: now?.version ?? null, requestId: null, replayed: false, readBack: true }
 })
 
 const judge = (operation: Operation, { body = {}, version }: Change, now: Versioned | undefined): Sighting => {

@@ -1,0 +1,5 @@
+import type { Options } from "../domain/settings.ts"
+
+/** The settings that limit writes besides the scope, in words. */
+export const guardsOf = ({ confirm, deny, maxWrites }: Options): string =>
+  `Denied: ${deny.join(", ") || "nothing"}. Confirmation is ${confirm ? "on" : "off"}. Rows a run: ${maxWrites ?? "no limit"}.`
