@@ -15,6 +15,7 @@ import { VERSION } from "./domain/version.ts"
 import { type Settings, XosConfig } from "./layers/Config.ts"
 import { stderrLogger } from "./layers/logger.ts"
 import { NodePlatformLayer, ServicesLayer } from "./layers/services.ts"
+import { thenBuild } from "./layers/stack.ts"
 import { WritePolicy } from "./layers/WritePolicy.ts"
 import { serve } from "./mcp/serve.ts"
 import { tools } from "./tools/all.ts"
@@ -32,11 +33,13 @@ const demoConnection: Effect.Effect<Connection & Partial<Settings>, never, Scope
 
 const run = (line: CommandLine, settings: Connection & Options, afterServing: () => void): Effect.Effect<number> => {
   const { command } = line
-  const everything = ServicesLayer.pipe(
-    Layer.provideMerge(WritePolicy.layer),
-    Layer.provideMerge(NodePlatformLayer),
-    Layer.provideMerge(XosConfig.layer(settings)),
-    Layer.provideMerge(stderrLogger(settings))
+  const everything = Layer.scopedContext(
+    Layer.build(stderrLogger(settings)).pipe(
+      thenBuild(XosConfig.layer(settings)),
+      thenBuild(NodePlatformLayer),
+      thenBuild(WritePolicy.layer),
+      thenBuild(ServicesLayer)
+    )
   )
   const program = command
     ? Effect.flatMap(loadCommands, ({ runCommand }) => runCommand(command, line))

@@ -8,6 +8,7 @@ import { NodeClientLayer } from "./http/NodeClient.ts"
 import { Journal } from "./Journal.ts"
 import { Pager } from "./Pager.ts"
 import { PlanRunner } from "./PlanRunner.ts"
+import { thenBuild } from "./stack.ts"
 import type { WritePolicy } from "./WritePolicy.ts"
 import { Writer } from "./Writer.ts"
 import { XosApi } from "./XosApi.ts"
@@ -20,12 +21,14 @@ export const ServicesLayer: Layer.Layer<
   Exclude<Services, XosConfig | WritePolicy>,
   never,
   XosConfig | WritePolicy | HttpClient | FileSystem
-> = PlanRunner.layer.pipe(
-  Layer.provideMerge(Writer.layer),
-  Layer.provideMerge(Pager.layer),
-  Layer.provideMerge(Journal.layer),
-  Layer.provideMerge(Catalog.layer),
-  Layer.provideMerge(XosApi.layer)
+> = Layer.scopedContext(
+  Layer.build(XosApi.layer).pipe(
+    thenBuild(Catalog.layer),
+    thenBuild(Journal.layer),
+    thenBuild(Pager.layer),
+    thenBuild(Writer.layer),
+    thenBuild(PlanRunner.layer)
+  )
 )
 
 export const NodePlatformLayer: Layer.Layer<HttpClient | FileSystem, never, XosConfig> = Layer.provideMerge(

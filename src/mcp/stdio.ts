@@ -33,13 +33,7 @@ export const openStdio = (scrub: (line: string) => string): Effect.Effect<Stdio,
 
     const write = (message: Row): void => {
       if (!("method" in message)) unanswered.delete(message.id)
-      if (!writable) return
-      // Replies that are ready in the same turn leave in one system call.
-      if (unanswered.size > 0 && stdout.writableCorked === 0) {
-        stdout.cork()
-        setImmediate(() => stdout.uncork())
-      }
-      stdout.write(`${scrub(toLine(message))}\n`)
+      if (writable) stdout.write(`${scrub(toLine(message))}\n`)
     }
     const receive = (message: Row): void => {
       if (isRequest(message)) unanswered.add(message.id)
