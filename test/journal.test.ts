@@ -188,11 +188,11 @@ test("files in format 1 open whole: they are listed, and their half-applied plan
   const { home, ok, run, sandbox } = await served(ALL_WRITES)
   await ok(...create("Today"))
   cpSync(new URL("fixtures/journal-v1", import.meta.url), dirname(stateFiles(home)[0]), { recursive: true })
-  expect((await logged(run)).slice(1).map(({ operation_id, outcome }) => `${operation_id} ${outcome}`)).toEqual([
-    "poLines.create failed",
-    "purchaseOrders.create applied",
-    "calendars.update applied"
-  ])
+  expect(
+    (await logged(run))
+      .filter(({ label }) => label !== "Today")
+      .map(({ operation_id, outcome }) => `${operation_id} ${outcome}`)
+  ).toEqual(["poLines.create failed", "purchaseOrders.create applied", "calendars.update applied"])
 
   const plan = JSON.parse(
     readFileSync(
