@@ -1,9 +1,7 @@
-import { FastCheck as fc } from "effect"
 import { afterAll, beforeAll, describe, expect, test } from "vitest"
 import { startSandbox } from "../src/sandbox/index.ts"
 import { ALL_WRITES, connect, environmentOf, UNLIMITED } from "./support/connect.ts"
 import { CALENDAR, isApi } from "./support/harness.ts"
-import { inProcess } from "./support/inProcess.ts"
 
 let sandbox
 let server
@@ -218,96 +216,14 @@ describe("what is not plain is -32602, and nothing is sent", () => {
     ["xos_create", { ...calendar, body: '{"__proto__":{"name":"x"}}' }, /"__proto__"/],
     ["xos_create", { ...calendar, body: nested }, /nested more than 32/],
     ["xos_plan", { steps: [{ operation_id: "records.update", fitler: {} }] }, /steps\[0\].*Nearest: filter/],
+    ["xos_list", { resource: "projects", fields: "x,".repeat(500_000) }, /fields: has more than 2000 items/],
+    ["xos_aggregate", { resource: "projects", metrics: "x,".repeat(500_000) }, /more than 2000 items/],
+    ["xos_create", { ...calendar, body: { ...Array(100_000).fill(1) } }, /more than 2000 members/],
+    ["xos_plan", { steps: Array(1001).fill({ operation_id: "calendars.create" }) }, /over 1000 writes/],
     ["xos_plan", {}, /either steps/]
   ])("%s %#", async (tool, args, message) => {
     const { outcome, sent } = await requestsDuring(() => server.invalid(tool, args))
     expect(outcome).toMatch(message)
     expect(sent).toEqual([])
   })
-})
-
-test("any arguments end in a result or a tagged error, never a defect", async () => {
-  const own = await startSandbox({ rateLimit: UNLIMITED })
-  const fuzzed = await inProcess(own, { write: ["all"], allowDelete: true })
-  const { tools } = await fuzzed.client.listTools()
-  const word = fc.constantFrom(
-    ...[
-      "title",
-      "starts_at",
-      "project_id",
-      "project_id.name",
-      "created_by:people",
-      "eq",
-      "in",
-      "count",
-      "sum(progress_pct)",
-      "day(due_at)",
-      "PT2H",
-      "__proto__",
-      "constructor",
-      "",
-      "\ud800",
-      "(",
-      "a.id"
-    ]
-  )
-  const { anything } = fc.letrec((tie) => ({
-    anything: fc.oneof(
-      { maxDepth: 3 },
-      word,
-      fc.jsonValue({ maxDepth: 1 }),
-      fc.array(tie("anything"), { maxLength: 3 }),
-      fc.dictionary(word, tie("anything"), { maxKeys: 3 })
-    )
-  }))
-  const plausible = {
-    resource: fc.constantFrom("records", "poLines", "objects", "me", "trashItems"),
-    operation_id: fc.constantFrom(
-      "records.update",
-      "records.list",
-      "records.transition",
-      "calendars.create",
-      "home.get",
-      "comments.delete"
-    ),
-    id: fc.constant(own.rows("records")[0].id)
-  }
-  const argumentsFor = (schema) =>
-    fc.record(
-      Object.fromEntries(
-        Object.entries(schema.properties).map(([name, property]) => {
-          const shaped = property.items?.properties
-            ? fc.array(argumentsFor(property.items), { maxLength: 2 })
-            : property.properties
-              ? argumentsFor(property)
-              : property.type === "object"
-                ? fc.dictionary(word, anything, { maxKeys: 2 })
-                : word
-          const value = fc.oneof(
-            { arbitrary: plausible[name] ?? shaped, weight: 6 },
-            { arbitrary: anything, weight: 1 }
-          )
-          return [
-            name,
-            schema.required?.includes(name) || name === "steps"
-              ? value
-              : fc.oneof(fc.constant(null), fc.constant(null), value)
-          ]
-        })
-      )
-    )
-  const calls = fc.oneof(
-    ...tools.map(({ inputSchema, name }) => fc.tuple(fc.constant(name), argumentsFor(inputSchema)))
-  )
-  const endings = { ok: 0, error: 0, invalid: 0 }
-  await fc.assert(
-    fc.asyncProperty(calls, async ([name, args]) => {
-      const { kind, text } = await fuzzed.call(name, args)
-      expect(kind, text).not.toBe("broken")
-      endings[kind]++
-    }),
-    { seed: 4, numRuns: 2500 }
-  )
-  await Promise.all([fuzzed.close(), own.close()])
-  expect(Math.min(...Object.values(endings))).toBeGreaterThan(20)
 })

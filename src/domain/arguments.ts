@@ -5,15 +5,19 @@ import { matchName, unknownName } from "./names.ts"
 import { quote, splitList } from "./text.ts"
 
 const DEEPEST = 32
+/** Of an object, or of a list that a tool declares. Each name may be compared with every valid one. */
+export const MOST_MEMBERS = 2000
 
-/** JSON that cannot be passed on unchanged: too deep, or with a number that has already lost digits. */
+/** JSON that cannot be passed on unchanged: too deep or wide, or with a number that has already lost digits. */
 const unsound = (value: unknown, depth: number): string | undefined => {
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     return `holds a number beyond ±${Number.MAX_SAFE_INTEGER}, which cannot be passed on exactly`
   }
   if (typeof value !== "object" || value === null) return undefined
   if (depth > DEEPEST) return `is nested more than ${DEEPEST} levels deep`
-  for (const child of Object.values(value)) {
+  const children = Object.values(value)
+  if (!Array.isArray(value) && children.length > MOST_MEMBERS) return `has more than ${MOST_MEMBERS} members`
+  for (const child of children) {
     const fault = unsound(child, depth + 1)
     if (fault) return fault
   }
@@ -49,10 +53,12 @@ const tidyStructure = (schema: Row, given: unknown, at: string): Checked<unknown
   if (typeof given === "string") {
     const parsed = parseJson(given)
     if (parsed !== undefined) return Either.flatMap(sound(parsed, at), () => tidyStructure(schema, parsed, at))
-    if (items.type === "string") return Either.right(splitList(given))
+    if (items.type === "string") return tidyStructure(schema, splitList(given), at)
     return refuse(`${at} must be a JSON ${schema.type}, and ${quote(given)} is not valid JSON.`)
   }
   if (given === null) return Either.right(null)
+  if (asArray(given).length > MOST_MEMBERS)
+    return refuse(`${at} has more than ${MOST_MEMBERS} items. Split it into several calls.`)
   if (schema.type === "array")
     return Either.all([given].flat().map((item, index) => tidy(items, item, `${at}[${index}]`)))
   // An object with no declared members is the caller's own data. Nothing in it is touched.

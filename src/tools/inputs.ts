@@ -1,6 +1,7 @@
 // The arguments that several tools share. Their descriptions are paid for in every conversation, so they are short.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { MOST_MEMBERS } from "../domain/arguments.ts"
 import type { Operation } from "../domain/contract/Contract.ts"
 import type { Method } from "../domain/contract/digest.ts"
 import { type StandardVerb, standardOperation, toolFor } from "../domain/contract/routes.ts"
@@ -43,7 +44,9 @@ export const commaList = (description?: string): Schema.Schema<ReadonlyArray<str
   Schema.transform(Schema.Union(Schema.String, Schema.Array(Schema.String)), Schema.Array(Schema.String), {
     decode: (given) => [given].flat().flatMap(itemsIn),
     encode: (items) => items
-  }).annotations(advertised({ type: "string" }, description))
+  })
+    .pipe(Schema.filter((items) => items.length <= MOST_MEMBERS || `has more than ${MOST_MEMBERS} items`))
+    .annotations(advertised({ type: "string" }, description))
 
 export const Archived: Schema.optional<Schema.Literal<["include", "only"]>> = Schema.optional(
   Schema.Literal("include", "only")
