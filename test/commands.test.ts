@@ -38,12 +38,20 @@ describe("doctor", () => {
     expect([status, checks[4].detail]).toEqual([0, expect.stringContaining("lacks the me scope")])
   })
 
+  test("a good key passes when --deny blocks me.get", async () => {
+    const { run, sent } = await world()
+    expect((await examine(run, ["--deny", "Identity"])).status).toBe(0)
+    expect(sent().map(({ operationId }) => operationId)).toEqual(["projects.list"])
+  })
+
   test("each failure is named with its fix", async () => {
     const { run, sandbox } = await world()
     for (const [args, env, status, name, fix] of [
       [[], { XOS_API_KEY: "" }, 2, "settings", "XOS_API_KEY"],
       [[], { XOS_BASE_URL: new URL(sandbox.baseUrl).origin }, 1, "contract", "/v1"],
       [[], { XOS_API_KEY: "xos_live_wrongwrongwrong" }, 1, "key", "current key"],
+      [["--deny", "Identity"], { XOS_API_KEY: "xos_live_wrongwrongwrong" }, 1, "key", "current key"],
+      [["--deny", "all"], {}, 1, "key", "Narrow --deny"],
       [["--write", "calendar"], {}, 1, "scope", "Nearest: calendars"],
       [[], { XDG_CACHE_HOME: "/dev/null/x" }, 1, "cache", "XDG_CACHE_HOME"],
       [[], { XDG_STATE_HOME: "/dev/null/x" }, 1, "journal", "--no-journal"]
@@ -127,6 +135,13 @@ test("log shows changes newest first, with before and after, filtered, and with 
     status: 2,
     stderr: expect.stringContaining("2027-01-31")
   })
+})
+
+test("log gives a nested row's own id, in whatever order its path was given", async () => {
+  const { ok, row, run } = await served(ALL_WRITES)
+  const { id } = row("objects")
+  await ok("xos_delete", { resource: "objects", path: { id, object_key: "radios" } })
+  expect(JSON.parse((await run(["log", "--json"])).stdout).writes).toMatchObject([{ id }])
 })
 
 describe("config", () => {

@@ -13,7 +13,7 @@ import { randomName, replaceFile } from "../layers/files.ts"
 import { lacksScope } from "../layers/http/reply.ts"
 import { journalFolderOf } from "../layers/Journal.ts"
 import { identity } from "../layers/reading/identity.ts"
-import type { Road } from "../layers/reading/read.ts"
+import { type ReadError, type Road, read } from "../layers/reading/read.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
 import { guardsOf } from "./guards.ts"
 import { columns, type Report } from "./print.ts"
@@ -43,32 +43,61 @@ const toReport = (findings: Findings, failureStatus: number): Report => {
 
 export const badSettingsReport = (message: string): Report => toReport({ settings: fail(message) }, 2)
 
+const ACCEPTED = ok("XOS accepts it.")
+
+const isMissingScope = (error: ReadError): boolean => error._tag === "ApiProblem" && lacksScope(error.problem)
+
+const keyFailure = (error: ReadError): Finding => {
+  const said = error._tag === "ApiProblem" ? asText(asRow(error.problem).detail) : ""
+  const fix =
+    error._tag === "ApiProblem" && error.status === 401 ? " Put a current key from Settings in XOS_API_KEY." : ""
+  return fail(`${toErrorBody(error).detail}${said && ` XOS says ${quote(said, 200)}.`}${fix}`)
+}
+
+/** When `--deny` blocks `me.get`, any list that it leaves shows whether XOS accepts the key. */
+const checkKeyByListing = Effect.fnUntraced(function* (contract: Contract) {
+  const { decide } = yield* WritePolicy
+  const list = [...contract.operations.values()].find(
+    (operation) =>
+      operation.method === "GET" &&
+      operation.takes("limit") &&
+      !operation.parameters.some(({ required }) => required) &&
+      operation.pathNames.length === 0 &&
+      decide(operation).verdict === "allowed"
+  )
+  if (!list) return fail("It cannot be checked, because --deny leaves nothing to read. Narrow --deny.")
+  return yield* Effect.match(read(list, {}, [["limit", "1"]]), {
+    onSuccess: () => ACCEPTED,
+    onFailure: (error) =>
+      isMissingScope(error) || (error._tag === "ApiProblem" && error.status === 404) ? ACCEPTED : keyFailure(error)
+  })
+})
+
 const checkKey = (contract: Contract): Effect.Effect<Findings, never, Road> =>
-  Effect.match(identity(contract), {
-    onSuccess: (me): Findings => ({
-      key: ok("XOS accepts it."),
-      identity: ok(
-        `${quote(me.person_name ?? me.person_id)} in ${quote(me.organization_name ?? me.active_organization_id)}`
+  Effect.matchEffect(identity(contract), {
+    onSuccess: (me) =>
+      Effect.succeed({
+        key: ACCEPTED,
+        identity: ok(
+          `${quote(me.person_name ?? me.person_id)} in ${quote(me.organization_name ?? me.active_organization_id)}`
+        )
+      }),
+    onFailure: (error): Effect.Effect<Findings, never, Road> => {
+      if (error._tag === "Denied") {
+        return Effect.map(checkKeyByListing(contract), (key) => ({
+          key,
+          identity: ok("Not shown: --deny blocks me.get.")
+        }))
+      }
+      if (error._tag === "InvalidConfiguration") {
+        const skipped: Finding = { status: "skipped", detail: "Not checked until --deny is mended; see scope." }
+        return Effect.succeed({ key: skipped, identity: skipped })
+      }
+      return Effect.succeed(
+        isMissingScope(error)
+          ? { key: ACCEPTED, identity: ok("Not shown: the key lacks the me scope, which only xos_whoami needs.") }
+          : { key: keyFailure(error) }
       )
-    }),
-    onFailure: (error): Findings => {
-      if (error._tag === "ApiProblem" && lacksScope(error.problem)) {
-        return {
-          key: ok("XOS accepts it."),
-          identity: ok("Not shown: the key lacks the me scope, which only xos_whoami needs.")
-        }
-      }
-      if (error._tag === "Denied" || error._tag === "InvalidConfiguration") {
-        const skipped: Finding = {
-          status: "skipped",
-          detail: "Not checked: --deny blocks me.get. Run doctor without it."
-        }
-        return { key: skipped, identity: skipped }
-      }
-      const said = error._tag === "ApiProblem" ? asText(asRow(error.problem).detail) : ""
-      const fix =
-        error._tag === "ApiProblem" && error.status === 401 ? " Put a current key from Settings in XOS_API_KEY." : ""
-      return { key: fail(`${toErrorBody(error).detail}${said && ` XOS says ${quote(said, 200)}.`}${fix}`) }
     }
   })
 

@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
 import { type Checked, type Checking, checking, refuse, refuseName } from "../checked.ts"
-import type { Row } from "../json.ts"
+import { pick, type Row } from "../json.ts"
 import { findName } from "../names.ts"
 import { listed, quote } from "../text.ts"
 import { memoise, type Operation, type Resource } from "./Contract.ts"
@@ -12,6 +12,10 @@ export interface Target {
   readonly id?: string | undefined
   readonly path?: Row | undefined
 }
+
+/** The values in the order of the route, so that the row's own key is last for a reader that has no contract. */
+export const inRouteOrder = (operation: Operation, values: PathValues): PathValues =>
+  pick(values, operation.pathNames) as PathValues
 
 /** Gives each path parameter its value, from `path` by name and from `id` for the one that remains. */
 export const pathValues = checking(function* (
@@ -31,12 +35,13 @@ export const pathValues = checking(function* (
   }
   const missing = names.filter((name) => !Object.hasOwn(values, name))
   const [remaining] = missing
-  if (id !== undefined && remaining !== undefined && missing.length === 1) return { ...values, [remaining]: id }
+  if (id !== undefined && remaining !== undefined && missing.length === 1)
+    return inRouteOrder(operation, { ...values, [remaining]: id })
   if (remaining !== undefined) {
     const how = names.length === 1 && operation.verb !== "list" && operation.verb !== "create" ? "`id`" : "`path`"
     return yield* refuse(`${operation.id} (${operation.path}) needs a value for ${listed(missing)}. Give it in ${how}.`)
   }
-  if (id === undefined || values[names.at(-1) ?? ""] === id) return values
+  if (id === undefined || values[names.at(-1) ?? ""] === id) return inRouteOrder(operation, values)
   return yield* refuse(
     `${operation.id} (${operation.path}) has no path parameter left for \`id\` to fill. Leave it out.`
   )

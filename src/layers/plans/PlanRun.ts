@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Contract } from "../../domain/contract/Contract.ts"
+import { inRouteOrder } from "../../domain/contract/routes.ts"
 import { rowReaderOf } from "../../domain/contract/shapes.ts"
 import { mapValues, omit, pick, type Row } from "../../domain/json.ts"
 import {
@@ -82,7 +83,7 @@ export class PlanRun {
         return yield* new InvalidParams({
           message: `The earlier step's reply did not give ${bind[missing]}. Plan the rest again.`
         })
-      const path = { ...frozen.path, ...mapValues(pick(values, operation.pathNames), String) }
+      const path = inRouteOrder(operation, { ...frozen.path, ...mapValues(pick(values, operation.pathNames), String) })
       const body = frozen.body && { ...frozen.body, ...omit(values, operation.pathNames) }
       const bound = this.bindings.filter(([name]) => name === as).map(([, field]) => field)
       const write = { authorised, changeId: this.plan.id, index, confidential, bound }
