@@ -4,6 +4,7 @@ import type { Contract, Operation } from "../domain/contract/Contract.ts"
 import { groupBy } from "../domain/json.ts"
 import { SPANNING_READERS } from "../domain/policy/classes.ts"
 import { classify, className } from "../domain/policy/classify.ts"
+import { covers, hasEntries } from "../domain/policy/decide.ts"
 import { counted } from "../domain/text.ts"
 import { InvalidConfiguration, type ToolError } from "../errors/ToolError.ts"
 import { Catalog } from "../layers/Catalog.ts"
@@ -59,20 +60,17 @@ const listAll = ({ decide, scope }: Policy, contract: Contract, guards: string):
     module: operation.module,
     class: className(operation)
   })
-  const isNamed = ({ id, module, resource }: Operation): boolean =>
-    write.all.size > 0 || write.module.has(module) || write.resource.has(resource) || write.operation.has(id)
 
   const allowed = writes
     .filter(({ decision }) => decision.verdict === "allowed")
     .map(({ operation }) => entryOf(operation))
   const leftOut = writes.flatMap(({ decision, operation }) =>
-    decision.verdict !== "allowed" && isNamed(operation) ? [{ ...entryOf(operation), why: decision.detail }] : []
+    decision.verdict !== "allowed" && covers(write, operation) ? [{ ...entryOf(operation), why: decision.detail }] : []
   )
-  const anyDeny = Object.values(deny).some((names) => names.size > 0)
   const spanning = operations
     .filter(
       (operation) =>
-        anyDeny &&
+        hasEntries(deny) &&
         operation.method === "GET" &&
         SPANNING_READERS.includes(operation.resource) &&
         decide(operation).verdict === "allowed"

@@ -11,7 +11,7 @@ import { asRow, pick } from "../domain/json.ts"
 import type { Change, Settlement } from "../domain/plans/format.ts"
 import { difference, isPreview, replyIdOf, rowsWrittenBy } from "../domain/plans/rows.ts"
 import { storable, storableSettlement } from "../domain/plans/withhold.ts"
-import { type JournalUnavailable, NotCommitted, type WriteLimitReached } from "../errors/ToolError.ts"
+import { type JournalUnavailable, NotCommitted, type ToolError, type WriteLimitReached } from "../errors/ToolError.ts"
 import { toErrorBody } from "../errors/toFailure.ts"
 import { XosConfig } from "./Config.ts"
 import type { Reply } from "./http/reply.ts"
@@ -43,7 +43,7 @@ export const claimOf = (operation: Operation, change: Change, changeId: string, 
   rows: rowsWrittenBy(operation, change.body)
 })
 
-export const settlementOfError = (error: Parameters<typeof toErrorBody>[0]): Settlement => ({
+export const settlementOfError = (error: ToolError): Settlement => ({
   outcome: error._tag === "OutcomeUnknown" || error._tag === "BadResponse" ? "unknown" : "failed",
   error: toErrorBody(error).error,
   ...(error._tag === "ApiProblem" && { status: error.status, request_id: error.requestId })

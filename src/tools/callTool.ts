@@ -52,9 +52,9 @@ const isAboutAName = (error: ToolError): boolean =>
 
 const toResult = (body: Row, isError: boolean, budget: number, narrowing = "Ask for less at once."): CallOutcome => {
   const text = JSON.stringify(body)
-  if (text.length <= budget) return { kind: "result", isError, body, text }
   // An API problem arrives whole, whatever its size.
-  const fitted = "problem" in body && isError ? body : fitResult(body, budget, narrowing)
+  if (text.length <= budget || (isError && "problem" in body)) return { kind: "result", isError, body, text }
+  const fitted = fitResult(body, budget, narrowing)
   return { kind: "result", isError, body: fitted, text: JSON.stringify(fitted) }
 }
 

@@ -5,7 +5,7 @@ import { MOST_MEMBERS } from "../domain/arguments.ts"
 import type { Operation } from "../domain/contract/Contract.ts"
 import type { Method } from "../domain/contract/digest.ts"
 import { type StandardVerb, standardOperation, toolFor } from "../domain/contract/routes.ts"
-import { parseJson, type Row } from "../domain/json.ts"
+import { isRow, parseJson, type Row } from "../domain/json.ts"
 import { splitList } from "../domain/text.ts"
 import { type ContractUnavailable, InvalidParams } from "../errors/ToolError.ts"
 import { Catalog } from "../layers/Catalog.ts"
@@ -25,9 +25,7 @@ export const text = (description?: string): Schema.Schema<string> =>
 export const headerText = (description: string): Schema.Schema<string> => Schema.String.annotations({ description })
 
 export const object = (description?: string): Schema.Schema<Row> =>
-  Schema.declare(
-    (value: unknown): value is Row => typeof value === "object" && value !== null && !Array.isArray(value)
-  ).annotations(advertised({ type: "object" }, description))
+  Schema.declare(isRow).annotations(advertised({ type: "object" }, description))
 
 export const wholeNumber = (minimum: number, maximum: number, description: string): Schema.Schema<number> =>
   Schema.Number.pipe(

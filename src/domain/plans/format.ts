@@ -146,6 +146,9 @@ export const standingOf = (record: WriteRecord | undefined): Standing => {
 export const mayHaveHappened = (record: WriteRecord | undefined): boolean =>
   standingOf(record) === "unknown" || (record?.intent !== undefined && (record.outcome?.status ?? 0) >= 500)
 
+export const countsAsDone = (record: WriteRecord | undefined): boolean =>
+  standingOf(record) === "applied" || mayHaveHappened(record)
+
 /** Ids carry their time, so that finding a change reads one day's files and not all thirty. */
 export const changeIdOf = (kind: "chg" | "plan", millis: number, random: string): string =>
   `${kind}_${millis.toString(36)}_${random}`

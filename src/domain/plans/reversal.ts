@@ -2,7 +2,7 @@ import type { Contract, Operation } from "../contract/Contract.ts"
 import { resourceShape } from "../contract/shapes.ts"
 import { isMasked, mapValues, type Row } from "../json.ts"
 import { asSendableInstant } from "../values.ts"
-import { type Change, type History, type Intent, mayHaveHappened, standingOf, type WriteRecord } from "./format.ts"
+import { type Change, countsAsDone, type History, type Intent, type WriteRecord } from "./format.ts"
 import { isPreview, rowKeyOf, targetIdOf } from "./rows.ts"
 
 export const RESTORE = "trashItems.restore"
@@ -47,9 +47,7 @@ export interface Reversal {
 }
 
 export const writesThatHappened = (history: History): ReadonlyArray<readonly [number, WriteRecord]> =>
-  [...history]
-    .filter(([, record]) => standingOf(record) === "applied" || mayHaveHappened(record))
-    .sort(([a], [b]) => a - b)
+  [...history].filter(([, record]) => countsAsDone(record)).sort(([a], [b]) => a - b)
 
 export const reversalOf = (contract: Contract, history: History, mayRestore: boolean): Reversal => {
   const done: Array<Done> = []

@@ -16,10 +16,16 @@ const levelsNaming = (named: Named, { id, module, resource }: PolicySubject): Re
   operation: named.operation.has(id)
 })
 
+/** Some entry covers the operation, at whatever level. */
+export const covers = (named: Named, subject: PolicySubject): boolean =>
+  Object.values(levelsNaming(named, subject)).includes(true)
+
+export const hasEntries = (named: Named): boolean => Object.values(named).some((names) => names.size > 0)
+
 /** The whole policy: a read is allowed unless denied; a write must meet every condition that applies to it. */
 export const decide = (scope: Scope, subject: PolicySubject): Decision => {
   if (scope.denyFault !== undefined) return { verdict: "misconfigured", detail: scope.denyFault }
-  if (Object.values(levelsNaming(scope.deny, subject)).includes(true)) {
+  if (covers(scope.deny, subject)) {
     return {
       verdict: "denied",
       detail: `The operator blocked ${subject.id} with --deny; only removing that entry allows it.`
@@ -30,14 +36,12 @@ export const decide = (scope: Scope, subject: PolicySubject): Decision => {
 
   const { destructive, indirect, privileged, why } = classify(subject)
   const by = levelsNaming(scope.write, subject)
-  const anyDeny = Object.values(scope.deny).some((names) => names.size > 0)
-  const inScope = by.all || by.module || by.resource || by.operation
   const conditions: ReadonlyArray<readonly [met: boolean, otherwise: string]> = [
-    [inScope, "is not in the write scope"],
+    [covers(scope.write, subject), "is not in the write scope"],
     [!privileged || by.resource || by.operation, `is privileged (it ${why}), so \`all\` and modules do not cover it`],
     [!indirect || by.all || by.resource || by.operation, `is indirect (it ${why}), so a module does not cover it`],
     [
-      !(indirect && anyDeny) || by.operation,
+      !(indirect && hasEntries(scope.deny)) || by.operation,
       `is indirect (it ${why}) and could reach what is denied, so only its id covers it`
     ]
   ]

@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import pluralize from "pluralize"
 import { type Checked, type Checking, checking, refuse } from "../checked.ts"
-import type { Operation } from "../contract/Contract.ts"
+import { memoise, type Operation } from "../contract/Contract.ts"
 import { standardOperation } from "../contract/routes.ts"
 import { type Field, keyOf, rowShape } from "../contract/shapes.ts"
 import { pick, type Row } from "../json.ts"
@@ -99,7 +99,7 @@ const NAME = /(?:^|_)(?:name|title|label)$/
 const HANDLE = /(?:^|_)(?:key|number|state)$/
 
 /** The fields by which a person knows a row. */
-export const identifyingFields = (operation: Operation): ReadonlyArray<string> => {
+export const identifyingFields: (operation: Operation) => ReadonlyArray<string> = memoise((operation: Operation) => {
   const names = [...rowShape(operation).fields.keys()]
   // Canon rows carry their name under the resource's own noun: `department`, `phase`.
   const noun = pluralize.singular(words(operation.resource).at(-1) ?? "")
@@ -108,7 +108,7 @@ export const identifyingFields = (operation: Operation): ReadonlyArray<string> =
     ...(naming.length > 0 ? naming : names.filter((name) => name === "description")),
     ...names.filter((name) => HANDLE.test(name))
   ]
-}
+})
 
 export const parseExpand = checking(function* (
   owner: Operation,

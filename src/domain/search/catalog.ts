@@ -1,4 +1,4 @@
-import { append } from "./collections.ts"
+import { groupBy } from "../json.ts"
 import { type Glossary, isCompoundVerb, operationGlossary, resourceGlossary, verbGlossary } from "./glossary.ts"
 import { makeNameIndex, type NameIndex } from "./names.ts"
 import { makeProseIndex, type ProseIndex } from "./prose.ts"
@@ -31,13 +31,8 @@ const naturalReadOf = <A extends Searchable>(operations: ReadonlyArray<A>): A | 
   operations.find(({ verb }) => verb === "list") ?? operations.find(isRead) ?? operations[0]
 
 export const makeCatalog = <A extends Searchable>(operations: ReadonlyArray<A>, vocabulary: Vocabulary): Catalog<A> => {
-  const operationsByResource = new Map<string, Array<A>>()
-  const operationsByVerb = new Map<string, Array<A>>()
-  for (const operation of operations) {
-    append(operationsByResource, operation.resource, operation)
-    append(operationsByVerb, operation.verb, operation)
-  }
-
+  const operationsByResource = groupBy(operations, ({ resource }) => resource)
+  const operationsByVerb = groupBy(operations, ({ verb }) => verb)
   const resources = new Map<string, Resource<A>>()
   const resourceNames = makeNameIndex<string>()
   const verbNames = makeNameIndex<string>()

@@ -1,4 +1,4 @@
-import { append } from "./collections.ts"
+import { groupBy } from "../json.ts"
 import { isRead, type Searchable } from "./searchable.ts"
 
 const METHOD = /\b(get|post|put|patch|delete)\s+\S*\//
@@ -14,8 +14,7 @@ const parametersIn = (path: string): number => path.split("{").length - 1
 export const makeLiteralLookup = <A extends Searchable>(
   operations: ReadonlyArray<A>
 ): ((phrase: string) => ReadonlyArray<A>) => {
-  const byId = new Map<string, Array<A>>()
-  for (const operation of operations) append(byId, operation.id.toLowerCase(), operation)
+  const byId = groupBy(operations, ({ id }) => id.toLowerCase())
 
   const findByPath = (phrase: string): ReadonlyArray<A> => {
     const typed = segmentsOf((PATH.exec(phrase)?.[1] ?? "").replace(BASE, ""))

@@ -41,11 +41,7 @@ export const freeze = Effect.fnUntraced(function* (
   contract: Contract,
   drafted: ReadonlyArray<Drafted>,
   about: Pick<Plan, "reason" | "undoes" | "undoes_writes">
-): Effect.fn.Return<
-  Row & { readonly irreversible: ReadonlyArray<unknown> },
-  ToolError,
-  Journal | Writer | WritePolicy
-> {
+): Effect.fn.Return<Row, ToolError, Journal | Writer | WritePolicy> {
   const id = yield* newChangeId("plan")
   const keyed = drafted.map(({ change, operation }) => {
     const whole = { ...change, idempotency_key: operation.method === "POST" ? randomUUID() : undefined }

@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { Contract } from "../../domain/contract/Contract.ts"
 import { groupBy } from "../../domain/json.ts"
-import { type History, mayHaveHappened, type Plan, standingOf } from "../../domain/plans/format.ts"
+import { countsAsDone, type History, type Plan, standingOf } from "../../domain/plans/format.ts"
 import { rowKeyOf } from "../../domain/plans/rows.ts"
 import type { JournalUnavailable } from "../../errors/ToolError.ts"
 import { Journal } from "../Journal.ts"
@@ -16,10 +16,11 @@ interface Hold {
 
 /** A plan that can go on holds all its rows but those that failed for good. An expired one holds what it changed. */
 const holdsOf = (contract: Contract, plan: Plan, history: History, now: number): ReadonlyArray<Hold> => {
-  const writes = plan.writes.map((write, index) => {
-    const standing = standingOf(history.get(index))
-    return { write, standing, happened: standing === "applied" || mayHaveHappened(history.get(index)) }
-  })
+  const writes = plan.writes.map((write, index) => ({
+    write,
+    standing: standingOf(history.get(index)),
+    happened: countsAsDone(history.get(index))
+  }))
   if (!writes.some(({ happened }) => happened) || writes.every(({ standing }) => standing === "applied")) return []
   const expired = Date.parse(plan.expires_at) <= now
   return writes

@@ -15,6 +15,7 @@ import { authoriseReferences, followReferences } from "./lookup.ts"
 import { type ReadError, type Road, read } from "./read.ts"
 
 export const DEFAULT_PAGE = 25
+const USUAL_CURSOR_LENGTH = 200
 
 const withReferenceFields = (fields: ReadonlyArray<string>, tree: ReadonlyArray<Reference>): ReadonlyArray<string> =>
   fields.length === 0 ? fields : [...new Set([...fields, ...tree.map(({ field }) => field.name)])]
@@ -64,8 +65,6 @@ export const pageResult = Effect.fnUntraced(function* (
     )
   }
 })
-
-const USUAL_CURSOR_LENGTH = 200
 
 export interface RowArguments extends Target {
   readonly fields?: ReadonlyArray<string> | undefined
