@@ -1,7 +1,7 @@
-import type { Catalog, Resource } from "./catalog.ts"
 import type { NameMatch } from "./names.ts"
 import type { Phrase } from "./phrase.ts"
 import { isRead, type Searchable, standardVerbs } from "./searchable.ts"
+import type { IndexedResource, SearchIndex } from "./searchIndex.ts"
 import { withStandIns } from "./stand-ins.ts"
 import { isPlural } from "./text.ts"
 import type { Mentions } from "./thesaurus.ts"
@@ -41,13 +41,13 @@ const weighTokens = (phrase: Phrase, matches: ReadonlyArray<NameMatch>): Readonl
     return (token.focus * (modifies ? 0.92 : 1)) / (1 + Math.log1p(rivals) / 5)
   })
 
-const priorOf = <A extends Searchable>(operation: A, resource: Resource<A>, phrase: Phrase): number => {
+const priorOf = <A extends Searchable>(operation: A, resource: IndexedResource<A>, phrase: Phrase): number => {
   if (operation.verb === "get" && phrase.keyed) return 1.05
   if (operation === resource.naturalRead) return 1
   return UNASKED.get(operation.verb) ?? (isRead(operation) ? UNASKED_READ : UNASKED_ACTION)
 }
 
-/** Everything in the catalog that the phrase touches. */
+/** Everything in the index that the phrase touches. */
 interface Evidence<A> {
   readonly resourceNames: ReadonlyMap<string, NameMatch>
   readonly verbNames: ReadonlyMap<string, NameMatch>
@@ -59,15 +59,15 @@ interface Evidence<A> {
 const isSurelyOneOf = <A>(verbs: Iterable<string>, at: number, evidence: Evidence<A>): boolean =>
   [...verbs].some((verb) => (evidence.verbNames.get(verb)?.credits[at] ?? 0) > SURE)
 
-const candidatesOf = <A>(catalog: Catalog<A>, phrase: Phrase, evidence: Evidence<A>): ReadonlySet<A> => {
+const candidatesOf = <A>(index: SearchIndex<A>, phrase: Phrase, evidence: Evidence<A>): ReadonlySet<A> => {
   const telling = phrase.tokens.map((_, at) => !isSurelyOneOf(standardVerbs, at, evidence))
   const resources = [...evidence.resourceNames.keys(), ...evidence.resourceProse.keys()]
   const verbs = [...evidence.verbNames].filter(
     ([verb, { credits }]) => !standardVerbs.has(verb) && credits.some((credit, at) => credit > 0 && telling[at])
   )
   return new Set([
-    ...resources.flatMap((name) => catalog.resources.get(name)?.operations ?? []),
-    ...verbs.flatMap(([verb]) => catalog.operationsByVerb.get(verb) ?? []),
+    ...resources.flatMap((name) => index.resources.get(name)?.operations ?? []),
+    ...verbs.flatMap(([verb]) => index.operationsByVerb.get(verb) ?? []),
     ...evidence.operationNames.keys(),
     ...evidence.operationProse.keys()
   ])
@@ -82,7 +82,7 @@ const agreementOf = (verb: string, credit: number, phrase: Phrase): number => {
 const makeScorer = <A extends Searchable>(
   phrase: Phrase,
   evidence: Evidence<A>
-): ((operation: A, resource: Resource<A>) => number) => {
+): ((operation: A, resource: IndexedResource<A>) => number) => {
   const weights = weighTokens(phrase, [...evidence.resourceNames.values()])
   const lead = phrase.tokens[phrase.lead]
   const leadHasObject = lead?.beforeArticle === true && !phrase.question
@@ -139,20 +139,20 @@ const makeScorer = <A extends Searchable>(
  * and its prose account for, and by whether its verb was asked for.
  */
 export const scoreOperations = <A extends Searchable>(
-  catalog: Catalog<A>,
+  index: SearchIndex<A>,
   phrase: Phrase,
   mentions: Mentions
 ): ReadonlyArray<Scored<A>> => {
   const evidence: Evidence<A> = {
-    resourceNames: catalog.resourceNames.match(phrase, mentions),
-    verbNames: catalog.verbNames.match(phrase, withStandIns(mentions)),
-    operationNames: catalog.operationNames.match(phrase, mentions),
-    resourceProse: catalog.resourceProse.match(phrase, mentions),
-    operationProse: catalog.operationProse.match(phrase, mentions)
+    resourceNames: index.resourceNames.match(phrase, mentions),
+    verbNames: index.verbNames.match(phrase, withStandIns(mentions)),
+    operationNames: index.operationNames.match(phrase, mentions),
+    resourceProse: index.resourceProse.match(phrase, mentions),
+    operationProse: index.operationProse.match(phrase, mentions)
   }
   const scoreOf = makeScorer(phrase, evidence)
-  return [...candidatesOf(catalog, phrase, evidence)].flatMap((operation) => {
-    const resource = catalog.resources.get(operation.resource)
+  return [...candidatesOf(index, phrase, evidence)].flatMap((operation) => {
+    const resource = index.resources.get(operation.resource)
     return resource === undefined ? [] : { operation, score: scoreOf(operation, resource) }
   })
 }

@@ -6,15 +6,15 @@ import { isRead, type Searchable, standardVerbs } from "./searchable.ts"
 import { splitCamelCase } from "./text.ts"
 import type { Vocabulary } from "./vocabulary.ts"
 
-export interface Resource<A> {
+export interface IndexedResource<A> {
   readonly operations: ReadonlyArray<A>
   /** What to offer when the phrase has no verb. */
   readonly naturalRead: A
 }
 
 /** The contract, indexed by resource and by verb. An operation is indexed only for what is peculiar to it. */
-export interface Catalog<A> {
-  readonly resources: ReadonlyMap<string, Resource<A>>
+export interface SearchIndex<A> {
+  readonly resources: ReadonlyMap<string, IndexedResource<A>>
   readonly operationsByVerb: ReadonlyMap<string, ReadonlyArray<A>>
   readonly resourceNames: NameIndex<string>
   readonly verbNames: NameIndex<string>
@@ -30,10 +30,13 @@ const literalSegments = (path: string): string => path.replace(/\{[^}]*\}/g, " "
 const naturalReadOf = <A extends Searchable>(operations: ReadonlyArray<A>): A | undefined =>
   operations.find(({ verb }) => verb === "list") ?? operations.find(isRead) ?? operations[0]
 
-export const makeCatalog = <A extends Searchable>(operations: ReadonlyArray<A>, vocabulary: Vocabulary): Catalog<A> => {
+export const makeSearchIndex = <A extends Searchable>(
+  operations: ReadonlyArray<A>,
+  vocabulary: Vocabulary
+): SearchIndex<A> => {
   const operationsByResource = groupBy(operations, ({ resource }) => resource)
   const operationsByVerb = groupBy(operations, ({ verb }) => verb)
-  const resources = new Map<string, Resource<A>>()
+  const resources = new Map<string, IndexedResource<A>>()
   const resourceNames = makeNameIndex<string>()
   const verbNames = makeNameIndex<string>()
   const operationNames = makeNameIndex<A>()
