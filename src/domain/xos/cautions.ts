@@ -1,0 +1,171 @@
+import { type Fact, names } from "./fact.ts"
+
+export interface Caution extends Fact {
+  readonly operations: ReadonlyArray<string>
+  /** A sentence or two for an agent that is about to call the operation, or has its answer. */
+  readonly text: string
+}
+
+const REPORTS: ReadonlyArray<Caution> = [
+  {
+    operations: ["reports.poExposure"],
+    text: "Not spend: `budget` is the value of orders in every state, Proposed and Canceled too, and `actual` is goods received, not invoiced or paid. An order with an unpriced line is left out, and vendors with the same name are merged. For spend, total poLines or invoices by state.",
+    source: "handlers/reports.ts"
+  },
+  {
+    operations: ["reports.laborCost"],
+    text: "Holds no money: only hours and counts, and only for time that falls inside some timesheet, approved or not. `open_entries` counts timesheets that have an open entry.",
+    source: "handlers/reports.ts"
+  },
+  {
+    operations: ["reports.incidentRates"],
+    text: "Counts of incidents by severity, not rates. `to` ends at midnight UTC.",
+    source: "handlers/reports.ts"
+  },
+  {
+    operations: ["reports.budgetVsActual"],
+    text: "`budget` adds up all of a project's working budgets (the baseline only if there is no other) and approved change orders. It has no commitments, variance, revenue or profit.",
+    source: "handlers/reports.ts"
+  },
+  {
+    operations: ["reports.finalCostReport"],
+    text: "Costs only, with no revenue, profit or margin: the baseline and approved changes against posted ledger lines, so its `actual` can differ from budgetVsActual's. It is refused for a project with no baseline.",
+    source: "handlers/reports.ts"
+  },
+  {
+    operations: ["reports.gateReadiness"],
+    text: "Counts only, for each project's next gate; projects past the last gate are absent. projects.gateReadiness names the criteria.",
+    source: "handlers/reports.ts"
+  },
+  {
+    operations: ["budgets.summary"],
+    text: "`committed` is the lines of Approved, Sent and Closed orders that are tied to this budget and in its currency. Change orders are left out. `variance` is estimate minus actual.",
+    source: "handlers/finance.ts"
+  },
+  {
+    operations: ["home.get"],
+    text: "`committed_spend` holds the base currency only, and counts orders in any other as unpriced. The work counts are the caller's own, not the organization's.",
+    source: "handlers/home.ts"
+  }
+]
+
+const READS: ReadonlyArray<Caution> = [
+  {
+    operations: ["activityEvents.list"],
+    text: "`summary` is a stock sentence for the kind of event; a resource's fieldHistory says what changed. XOS can skip events that share an instant at the edge of a page.",
+    source: "handlers/activity.ts"
+  },
+  {
+    operations: names("vendors.list vendors.get"),
+    text: "XOS gives no vendor names here, and no operation leads from a vendor's id to its name. reports.poExposure has names without ids. Do not guess which is which.",
+    source: "handlers/vendors.ts"
+  },
+  {
+    operations: names("invoices.list invoices.get"),
+    text: "An invoice has no Paid state, balance, vendor or order. Payments are paymentApplications, orders are linked by invoiceMatches, and the vendor is the one with the same counterparty_id. `total` has no tax.",
+    source: "handlers/finance.ts"
+  },
+  {
+    operations: names("timesheets.list timesheets.get"),
+    text: "A timesheet holds no hours. They are in its worker's timeEntries for the project and period, or in timesheetApprovals once it is approved.",
+    source: "handlers/parts/crew-a50.ts"
+  },
+  {
+    operations: names("callSheets.list callSheets.get"),
+    text: "A call sheet holds only its day and when it was published: no text and no call times.",
+    source: "handlers/show.ts"
+  },
+  {
+    operations: ["sitePlans.list"],
+    text: "Leaves out Archived plans, which can still be read by id.",
+    source: "handlers/places.ts"
+  },
+  {
+    operations: ["helpDeskRequests.list"],
+    text: "Shows only the tickets in the organization's own queue that have a team.",
+    source: "handlers/workforce.ts"
+  },
+  {
+    operations: names("medicalEncounters.list medicalEncounters.get"),
+    text: "`treatment_notes` is null, not masked, when the key may not read it, so null does not mean that there are none.",
+    source: "handlers/parts/safety-incidents.ts"
+  },
+  {
+    operations: ["trashItems.list"],
+    text: "Holds only kinds of row that have a name, title or description. Other deleted rows, such as shifts, are not here and cannot be restored.",
+    source: "migrations/1031"
+  },
+  {
+    operations: ["marketplace.search"],
+    text: "Gives at most 100 published listings, and refuses `near` and `radius_km`.",
+    source: "handlers/gateway.ts"
+  },
+  {
+    operations: ["accommodationNights.roomingList"],
+    text: "XOS logs this read against each person that it returns.",
+    source: "handlers/parts/ground-transport-and-lodging.ts"
+  }
+]
+
+const WRITES: ReadonlyArray<Caution> = [
+  {
+    operations: ["records.create"],
+    text: "Leave out `blocker_text` and `replan_reason`, and set them afterwards. A title has at most 200 characters, no em dash and no closing punctuation; a Task's starts with a verb.",
+    source: "handlers/work.ts"
+  },
+  {
+    operations: ["records.update"],
+    text: "Changing dates does not move the records that depend on this one. From Scheduled on it is logged as a replan, with a reason only if the same update changes `replan_reason`.",
+    source: "migrations/0310"
+  },
+  {
+    operations: ["records.bulkUpdate"],
+    text: "Cannot set `starts_at` or `ends_at`; a plan of updates can.",
+    source: "handlers/parts/bulk-edit-and-history.ts"
+  },
+  {
+    operations: ["shifts.bulkUpdate"],
+    text: "Sets only `shift_state` and `membership_id`, not times; a plan of updates can move shifts.",
+    source: "handlers/parts/bulk-edit-and-history.ts"
+  },
+  {
+    operations: ["shifts.update"],
+    text: "Moving or reassigning a Published or Accepted shift notifies its worker, and reassigning an Accepted one returns it to Published. Check for double bookings yourself.",
+    source: "migrations/0460"
+  },
+  {
+    operations: ["shifts.delete"],
+    text: "A deleted shift does not go to Trash and cannot be restored.",
+    source: "migrations/1031"
+  },
+  {
+    operations: ["purchaseOrders.approve"],
+    text: "Above the dual-approval threshold, the first approval succeeds and leaves the order Proposed. An order cannot be approved by its creator, or with an unpriced line.",
+    source: "migrations/0331"
+  },
+  {
+    operations: ["invoices.recordPayment"],
+    text: "Without `amount_minor` it records the whole open balance as paid. It moves no money.",
+    source: "handlers/finance.ts"
+  },
+  {
+    operations: names("timeEntries.clockIn timeEntries.clockOut"),
+    text: "Always the caller's own time: it cannot clock anyone else in or out.",
+    source: "handlers/parts/crew-a50.ts"
+  },
+  {
+    operations: names("crisisAlerts.create crisisAlerts.clear"),
+    text: "Reaches everyone on the project at once, by inbox, email, text and push, through quiet hours.",
+    source: "migrations/6070"
+  },
+  {
+    operations: names("offers.create offers.update"),
+    text: "There is no draft: creating an offer sends it, and an update sends a new version.",
+    source: "handlers/people/offers.ts"
+  }
+]
+
+export const CAUTIONS: ReadonlyArray<Caution> = [...REPORTS, ...READS, ...WRITES]
+
+export const cautionFor = (operationId: string): string | undefined =>
+  CAUTIONS.find(({ operations }) => operations.includes(operationId))?.text
