@@ -87,16 +87,16 @@ describe("what is plain is taken", () => {
       { ...orders, filter: { po_state: { in: "Sent,Closed" } } }
     ],
     [
-      { ...orders, filter: { sent_at: { eq: null } } },
-      { ...orders, filter: { sent_at: { is_null: true } } }
+      { ...orders, filter: { delivery_due_on: { eq: null } } },
+      { ...orders, filter: { delivery_due_on: { is_null: true } } }
     ],
     [
-      { ...orders, filter: { sent_at: { "!=": null } } },
-      { ...orders, filter: { sent_at: { is_null: "false" } } }
+      { ...orders, filter: { delivery_due_on: { "!=": null } } },
+      { ...orders, filter: { delivery_due_on: { is_null: "false" } } }
     ],
     [
-      { ...orders, filter: { sent_at: { ">=": "2020-01-01T02:00:00+02:00" } } },
-      { ...orders, filter: { sent_at: { gte: "2020-01-01T02:00:00+02:00" } } }
+      { ...orders, filter: { created_at: { ">=": "2020-01-01T02:00:00+02:00" } } },
+      { ...orders, filter: { created_at: { gte: "2020-01-01T02:00:00+02:00" } } }
     ]
   ])("%j", async (loose, clean) => {
     const [a, b] = [

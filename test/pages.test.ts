@@ -27,7 +27,7 @@ test("following next_cursor gives each matching row once, in order, nulls last, 
   const row = fc.record({
     title: fc.constantFrom("a", "b", "c"),
     due_at: instant,
-    progress_pct: fc.constantFrom(null, 0, 50),
+    wbs_code: fc.constantFrom(null, "1", "2"),
     description: fc.constantFrom(null, "x".repeat(400), "y".repeat(3000))
   })
   const FILTERS = [
@@ -35,10 +35,10 @@ test("following next_cursor gives each matching row once, in order, nulls last, 
     [{ title: ["a", "b"] }, ({ title }) => title !== "c"],
     [{ due_at: null }, ({ due_at }) => due_at === null],
     [{ due_at: { gt: "2027-06-01T10:00:00Z" } }, ({ due_at }) => due_at > "2027-06-02"],
-    [{ progress_pct: { ne: 50 } }, ({ progress_pct }) => progress_pct === 0]
+    [{ wbs_code: { ne: "2" } }, ({ wbs_code }) => wbs_code === "1"]
   ]
   const query = fc.record({
-    sort: fc.constantFrom(undefined, "title", "-title", "due_at", "-due_at", "progress_pct,-title", "-due_at,title"),
+    sort: fc.constantFrom(undefined, "title", "-title", "due_at", "-due_at", "wbs_code,-title", "-due_at,title"),
     limit: fc.integer({ min: 1, max: 12 }),
     format: fc.constantFrom("rows", "table"),
     fields: fc.constantFrom(undefined, "title", "description,due_at")
@@ -112,11 +112,11 @@ test("a cursor is refused with another query, and works with other fields and li
 
 test("an order that cannot be paged safely works for one page and is refused for more", async () => {
   const { invalid, ok } = await served()
-  const args = { resource: "purchaseOrders", sort: "po_state,sent_at", fields: "po_number" }
+  const args = { resource: "purchaseOrders", sort: "po_state,delivery_due_on", fields: "po_number" }
   expect((await ok("xos_list", { ...args, limit: 200 })).next_cursor).toBeNull()
-  expect(await invalid("xos_list", { ...args, limit: 2 })).toMatch(/lose those whose sent_at is null/)
+  expect(await invalid("xos_list", { ...args, limit: 2 })).toMatch(/lose those whose delivery_due_on is null/)
   expect(
-    (await ok("xos_list", { ...args, limit: 2, filter: { sent_at: { is_null: false } } })).next_cursor
+    (await ok("xos_list", { ...args, limit: 2, filter: { delivery_due_on: { is_null: false } } })).next_cursor
   ).not.toBeNull()
 })
 

@@ -11,10 +11,10 @@ describe("filters", () => {
       "filter[record_state][in]=Ready, Blocked",
       (row) => row.record_state === "Ready" || row.record_state === "Blocked"
     ],
-    ["filter[progress_pct][ne]=100", (row) => row.progress_pct !== null && row.progress_pct !== 100],
+    ["filter[blocker_text][ne]=Rain", (row) => row.blocker_text !== null],
     [
-      "filter[progress_pct][gt]=5&filter[progress_pct][lte]=40",
-      (row) => [10, 20, 30, 40].includes(Number(row.progress_pct))
+      "filter[phase_code][gt]=ADV&filter[phase_code][lte]=ENG",
+      (row) => ["BLD", "ENG"].includes(String(row.phase_code))
     ],
     ["filter[due_at][is_null]=true", (row) => row.due_at === null],
     ["filter[title][contains]=LOAD-IN", (row) => String(row.title).startsWith("Load-in: ")],

@@ -1,18 +1,19 @@
 import * as Either from "effect/Either"
 import type { Contract } from "../contract/contract.ts"
 import type { Route } from "../contract/router.ts"
-import type { Handler } from "../handlers/call.ts"
+import type { LateFailure } from "../departures/departures.ts"
+import type { Call, Handler } from "../handlers/call.ts"
 import { handlerFor } from "../handlers/handlers.ts"
 import type { Database } from "../store/database.ts"
-import type { RateLimit } from "../types.ts"
 import { type Answer, type Origin, problemAnswer, withHeaders } from "./answer.ts"
 import { IdempotencyKeys } from "./idempotency.ts"
-import { notFound, type Problem, problem, rateLimited, unauthorized } from "./problems.ts"
-import { createRateLimiter } from "./rateLimiter.ts"
+import type { Caller, Keys } from "./keys.ts"
+import { badRequest, notFound, type Problem, problem, rateLimited, refused, unauthorized } from "./problems.ts"
 import { type Input, type Received, validate } from "./validation.ts"
 
 export interface ApiRequest extends Received, Origin {
   readonly route: Route | undefined
+  readonly apiKey: string | undefined
 }
 
 /** A request that has been through the checks. It comes in two steps so that a fault can fall between them. */
@@ -23,21 +24,23 @@ export interface Admission {
   readonly settle: (answer: Answer) => void
 }
 
-export interface Access {
-  readonly apiKey: string
-  readonly scopes: ReadonlyArray<string> | undefined
-  readonly rateLimit: RateLimit
-}
-
 const CANON_GENERATION = "1"
 
 export const answered = (answer: Answer): Admission => ({ run: () => ({ answer, committed: false }), settle: () => {} })
 
-const authenticate = ({ apiKey, scopes }: Access, { operation }: Route, request: ApiRequest): Problem | undefined => {
-  const [, token] = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? "") ?? []
-  if (token !== apiKey) return unauthorized("The credential is missing or not valid.")
-  if (scopes === undefined || scopes.includes(operation.scope)) return undefined
-  return unauthorized(`This key's scopes do not include ${operation.scope}, which ${operation.id} needs.`)
+const authenticate = (caller: Caller | undefined, { operation }: Route): Either.Either<Caller, Problem> => {
+  if (caller === undefined) return Either.left(unauthorized("The credential is missing or not valid."))
+  if (caller.scopes === undefined || caller.scopes.includes(operation.scope)) return Either.right(caller)
+  return Either.left(unauthorized(`This key's scopes do not include ${operation.scope}, which ${operation.id} needs.`))
+}
+
+/** The problem that the API answers with although its handler has already written. */
+const lateFailure = ({ body, departures: { failsAfterWrite } }: Call, verb: string): Problem | undefined => {
+  if (failsAfterWrite === undefined) return undefined
+  const failure: LateFailure = failsAfterWrite === true ? {} : failsAfterWrite
+  const { detail = "The request could not be completed.", rule, verbs = ["create"], when } = failure
+  if (!verbs.includes(verb) || when?.(body) === false) return undefined
+  return rule === undefined ? badRequest(detail) : refused(rule, detail)
 }
 
 /** Canon is cacheable under its current generation, and a request for any other is sent there. */
@@ -55,8 +58,12 @@ const withCanonCaching = (answer: Answer, { path, search }: ApiRequest): Answer 
 }
 
 const execute = (db: Database, handler: Handler, { operation }: Route, input: Input, request: ApiRequest): Answer => {
-  const outcome = handler({ ...input, db, resource: operation.resource, ifMatch: request.headers["if-match"] })
+  const { resource, verb } = operation
+  const call = { ...input, db, resource, departures: db.switchboard.of(resource), ifMatch: request.headers["if-match"] }
+  const outcome = handler(call)
   if (Either.isLeft(outcome)) return problemAnswer(outcome.left, request)
+  const late = lateFailure(call, verb)
+  if (late !== undefined) return problemAnswer(late, request)
   const { body, etag } = outcome.right
   if (body === undefined) return { status: operation.status, headers: {}, body: "" }
   const headers = { "Content-Type": "application/json", ...(etag === undefined ? {} : { ETag: etag }) }
@@ -65,18 +72,18 @@ const execute = (db: Database, handler: Handler, { operation }: Route, input: In
 }
 
 /** The checks, in the real order: route, credential, scope, rate limit, input, If-Match, idempotency. */
-export const createApi = (contract: Contract, db: Database, access: Access): ((request: ApiRequest) => Admission) => {
-  const countRequest = createRateLimiter(access.rateLimit)
-  const keys = new IdempotencyKeys()
+export const createApi = (contract: Contract, db: Database, keys: Keys): ((request: ApiRequest) => Admission) => {
+  const ledger = new IdempotencyKeys(() => db.clock.nowMs())
 
   return (request) => {
     const { route } = request
     const handler = route && handlerFor(route.operation)
     if (route === undefined || handler === undefined) return answered(problemAnswer(notFound("route"), request))
-    const denial = authenticate(access, route, request)
-    if (denial !== undefined) return answered(problemAnswer(denial, request))
+    const caller = authenticate(keys.callerOf(request.apiKey), route)
+    if (Either.isLeft(caller)) return answered(problemAnswer(caller.left, request))
+    const { personId } = caller.right
 
-    const { allowed, headers, secondsLeft } = countRequest()
+    const { allowed, headers, secondsLeft } = keys.countRequest(caller.right)
     const reject = (why: Problem) => answered(withHeaders(problemAnswer(why, request), headers))
     if (!allowed) return reject(rateLimited(secondsLeft))
 
@@ -88,18 +95,19 @@ export const createApi = (contract: Contract, db: Database, access: Access): ((r
     }
 
     const key = method === "POST" ? request.headers["idempotency-key"] : undefined
-    const replay = key === undefined ? Either.right(undefined) : keys.claim(key, request.path, input.right.body)
+    const replay =
+      key === undefined ? Either.right(undefined) : ledger.claim(key, personId, request.path, input.right.body)
     if (Either.isLeft(replay)) return reject(replay.left)
     if (replay.right !== undefined) return answered(withHeaders(replay.right, headers))
 
     return {
       run: () => {
         const writesBefore = db.writeCount
-        const answer = withHeaders(execute(db, handler, route, input.right, request), headers)
-        return { answer, committed: db.writeCount > writesBefore }
+        const answer = db.as(personId, () => execute(db, handler, route, input.right, request))
+        return { answer: withHeaders(answer, headers), committed: db.writeCount > writesBefore }
       },
       settle: (answer) => {
-        if (key !== undefined) keys.settle(key, answer)
+        if (key !== undefined) ledger.settle(key, answer)
       }
     }
   }

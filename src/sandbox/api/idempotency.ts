@@ -18,12 +18,14 @@ const sortKeys = (_: string, value: unknown): unknown =>
 export class IdempotencyKeys {
   private readonly entries = new Map<string, Entry>()
 
+  constructor(private readonly now: () => number) {}
+
   /** Gives the answer to replay, or undefined once the key is held for this request. */
-  claim(key: string, path: string, body: unknown): Either.Either<Answer | undefined, Problem> {
-    const fingerprint = JSON.stringify([path, body], sortKeys)
+  claim(key: string, personId: string, path: string, body: unknown): Either.Either<Answer | undefined, Problem> {
+    const fingerprint = JSON.stringify([personId, path, body], sortKeys)
     const entry = this.entries.get(key)
-    if (entry === undefined || entry.expiresAt <= Date.now()) {
-      this.entries.set(key, { fingerprint, expiresAt: Date.now() + LIFETIME_MS })
+    if (entry === undefined || entry.expiresAt <= this.now()) {
+      this.entries.set(key, { fingerprint, expiresAt: this.now() + LIFETIME_MS })
       return Either.right(undefined)
     }
     if (entry.fingerprint !== fingerprint) {

@@ -7,11 +7,11 @@ export interface Allowance {
 }
 
 /** Counts one request in a fixed window, which opens with the first request after the last one closed. */
-export const createRateLimiter = ({ limit, windowSeconds }: RateLimit): (() => Allowance) => {
+export const createRateLimiter = ({ limit, windowSeconds }: RateLimit, readMs: () => number): (() => Allowance) => {
   let closesAt = 0
   let used = 0
   return () => {
-    const now = Date.now()
+    const now = readMs()
     if (now >= closesAt) {
       closesAt = now + windowSeconds * 1000
       used = 0

@@ -2,21 +2,27 @@ import * as Either from "effect/Either"
 import { badRequest, internal, type Problem, rejectedByDatabase } from "../api/problems.ts"
 import type { Field } from "../contract/fields.ts"
 import type { Resource } from "../contract/model.ts"
+import type { ActiveDepartures, IgnoredFilters } from "../departures/departures.ts"
 import { compareValues } from "../store/order.ts"
 import { isDate, normaliseInstant } from "../store/time.ts"
 import type { Row } from "../types.ts"
+import type { Call } from "./call.ts"
 
-export type Filter = Readonly<Record<string, Readonly<Record<string, string>>>>
+type Filter = Readonly<Record<string, Readonly<Record<string, string>>>>
 
 export interface Condition {
   readonly field: string
   readonly holds: (row: Row) => boolean
   /** The only values that can match, where an index could find them. */
   readonly values?: ReadonlyArray<unknown>
+  /** The end of a range, where an order could find it. */
+  readonly bound?: { readonly side: "lower" | "upper"; readonly value: unknown }
 }
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i
 const NOT_TEXT = new Set(["uuid", "ts", "date", "money", "int", "number", "quantity", "bool", "enum"])
+
+const NOT_SCALAR = new Set(["object", "MoneyTotal"])
 
 const COMPARISONS: Readonly<Record<string, (difference: number) => boolean>> = {
   ne: (difference) => difference !== 0,
@@ -27,9 +33,14 @@ const COMPARISONS: Readonly<Record<string, (difference: number) => boolean>> = {
 }
 
 /** A field that can be filtered and sorted: arrays and objects count as derived. */
-export const storedField = (resource: Resource, name: string): Either.Either<Field, Problem> => {
-  const field = resource.fields.get(name)
-  return field === undefined || field.array || field.type === "object"
+export const storedField = (
+  { fields }: Resource,
+  { derivedFields, onlyFiltersAndSortsBy }: ActiveDepartures,
+  name: string
+): Either.Either<Field, Problem> => {
+  const field = fields.get(name)
+  const refused = derivedFields?.includes(name) || onlyFiltersAndSortsBy?.includes(name) === false
+  return field === undefined || field.array || NOT_SCALAR.has(field.type) || refused
     ? Either.left(badRequest(`There is no field named ${name} to filter or sort by.`))
     : Either.right(field)
 }
@@ -81,6 +92,7 @@ const parseCondition = (field: Field, operator: string, text: string): Either.Ei
   if (accepts !== undefined) {
     return Either.map(parseValue(field, text), (value) => ({
       field: name,
+      ...(operator === "ne" ? {} : { bound: { side: operator.startsWith("g") ? "lower" : "upper", value } as const }),
       holds: (row: Row) => row[name] !== null && accepts(compareValues(row[name], value))
     }))
   }
@@ -88,11 +100,48 @@ const parseCondition = (field: Field, operator: string, text: string): Either.Ei
   return Either.map(Either.all(parts.map((part) => parseValue(field, part))), (values) => oneOf(name, values))
 }
 
-export const parseFilter = (resource: Resource, filter: Filter): Either.Either<Array<Condition>, Problem> =>
-  Either.all(
-    Object.entries(filter).flatMap(([name, operators]) =>
-      Object.entries(operators).map(([operator, text]) =>
-        Either.flatMap(storedField(resource, name), (field) => parseCondition(field, operator, text))
-      )
-    )
+interface Term {
+  readonly name: string
+  readonly operator: string
+  readonly text: string
+}
+
+const isAmong = (names: ReadonlyArray<string> | undefined, name: string): boolean => names?.includes(name) ?? true
+
+const parseTerm = ({ departures, resource }: Call, term: Term): Either.Either<Array<Condition>, Problem> => {
+  const { name, operator, text } = term
+  const { ignoresFilters, onlyEqFilters } = departures
+  const ignored: IgnoredFilters | undefined = ignoresFilters === true ? {} : ignoresFilters
+  const excepted = isAmong(ignored?.except?.[name] ?? [], operator)
+  if (ignored && !excepted && isAmong(ignored.fields, name) && isAmong(ignored.operators, operator)) {
+    return Either.right([])
+  }
+  if (onlyEqFilters && (operator !== "eq" || !onlyEqFilters.includes(name))) {
+    return Either.left(badRequest(`This list takes only eq, on ${onlyEqFilters.join(", ")}.`))
+  }
+  // An excepted condition is one that the handler applies itself, so it works even on a derived field.
+  return storedField(resource, excepted ? {} : departures, name).pipe(
+    Either.flatMap((field) => parseCondition(field, operator, text)),
+    Either.map((condition) => [condition])
   )
+}
+
+export const parseFilter = (call: Call): Either.Either<Array<Condition>, Problem> =>
+  Either.gen(function* () {
+    const { longestInFilter = Infinity, requiredFilter } = call.departures
+    // Validation has already held the filter to this shape.
+    const filter = call.query.filter as Filter
+    if (requiredFilter !== undefined && filter[requiredFilter]?.eq === undefined) {
+      return yield* Either.left(badRequest(`This list needs filter[${requiredFilter}][eq].`))
+    }
+    const conditions: Array<Condition> = []
+    let inLength = 0
+    for (const [name, operators] of Object.entries(filter)) {
+      for (const [operator, text] of Object.entries(operators)) {
+        const parsed = yield* parseTerm(call, { name, operator, text })
+        if (operator === "in" && parsed.length > 0) inLength += encodeURIComponent(text).length
+        conditions.push(...parsed)
+      }
+    }
+    return inLength > longestInFilter ? yield* Either.left(internal) : conditions
+  })

@@ -43,10 +43,10 @@ const onProposedExpense = (handle: (call: Call, expense: Row) => Outcome): Handl
 export const financeHandlers: Handlers = {
   "budgets.summary": summary,
   "expenses.submit": onProposedExpense((call, expense) =>
-    change(call, expense, { submitter_person_id: call.db.callerId })
+    change(call, expense, { submitter_person_id: call.db.actorId })
   ),
   "expenses.approve": onProposedExpense((call, expense) =>
-    [expense.created_by, expense.submitter_person_id].includes(call.db.callerId)
+    [expense.created_by, expense.submitter_person_id].includes(call.db.actorId)
       ? Either.left(refused("sod_expense_submitter", "Nobody may approve their own expense."))
       : change(call, expense, { expense_state: "Approved" })
   )

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto"
 import { isDeepStrictEqual } from "node:util"
 import type { Row } from "../types.ts"
-import { type Call, type Handler, isMasked, onRow, replyWithWholePage } from "./call.ts"
+import { type Call, type Handler, onRow, replyWithWholePage } from "./call.ts"
+import { isMasked } from "./present.ts"
 
 const BOOKKEEPING = new Set(["id", "org_id", "created_at", "created_by", "updated_at", "updated_by"])
 

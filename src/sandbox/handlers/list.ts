@@ -1,22 +1,27 @@
 import * as Either from "effect/Either"
 import { badRequest, type Problem } from "../api/problems.ts"
 import { isObject } from "../api/validation.ts"
-import { compareRows, compareValues, type SortKey } from "../store/order.ts"
+import { compareRows, compareValues, firstIndex, type SortKey } from "../store/order.ts"
 import type { Table } from "../store/table.ts"
 import type { Row } from "../types.ts"
-import { type Call, type Handler, present, selectedFields } from "./call.ts"
-import { type Condition, type Filter, oneOf, parseFilter, storedField } from "./filters.ts"
+import type { Call, Handler } from "./call.ts"
+import { type Condition, oneOf, parseFilter, storedField } from "./filters.ts"
+import { present, selectedFields } from "./present.ts"
 
 type Order = ReadonlyArray<SortKey>
 
 /** Up to this many rows found by an index are sorted afresh for each page; more would make paging quadratic. */
 const INDEXED_ROWS_MAX = 2000
 
-const parseOrder = ({ query, resource }: Call): Either.Either<Order, Problem> => {
-  const terms = [...String(query.sort ?? resource.order).split(","), resource.key]
-  const keys = terms.map((term) => ({ field: term.replace(/^-/, ""), descending: term.startsWith("-") }))
-  const distinct = keys.filter((key, index) => keys.findIndex(({ field }) => field === key.field) === index)
-  return Either.all(distinct.map((key) => Either.map(storedField(resource, key.field), () => key)))
+const sortKeys = (sort: string): Array<SortKey> =>
+  sort.split(",").map((term) => ({ field: term.replace(/^-/, ""), descending: term.startsWith("-") }))
+
+const parseOrder = ({ departures, query, resource }: Call): Either.Either<Order, Problem> => {
+  const asked = typeof query.sort === "string" && !departures.ignoresSort ? sortKeys(query.sort) : []
+  const keys = [...(asked.length > 0 ? asked : sortKeys(resource.order)), ...sortKeys(resource.key)]
+  return Either.map(Either.all(asked.map(({ field }) => storedField(resource, departures, field))), () =>
+    keys.filter((key, index) => keys.findIndex(({ field }) => field === key.field) === index)
+  )
 }
 
 const encodeCursor = (row: Row, order: Order): string =>
@@ -40,16 +45,27 @@ const follows = (row: Row, last: Row, order: Order): boolean => {
   return false
 }
 
-const indexAfter = (rows: ReadonlyArray<Row>, last: Row, order: Order): number => {
+/** The stretch of sorted rows that a page can come from: after the cursor, and within any range on the first key. */
+const stretchOf = (
+  rows: ReadonlyArray<Row>,
+  conditions: ReadonlyArray<Condition>,
+  order: Order,
+  last: Row | undefined
+): { start: number; end: number } => {
   const compare = compareRows(order)
-  let low = 0
-  let high = rows.length
-  while (low < high) {
-    const middle = (low + high) >>> 1
-    if (compare(rows[middle] ?? last, last) > 0) high = middle
-    else low = middle + 1
+  let start = last === undefined ? 0 : firstIndex(rows, (row) => compare(row, last) > 0)
+  let end = rows.length
+  const leading = order.slice(0, 1)
+  const compareLeading = compareRows(leading)
+  for (const { bound, field } of conditions) {
+    if (bound === undefined || field !== leading[0]?.field) continue
+    const edge = { [field]: bound.value }
+    const opens = (bound.side === "lower") !== leading[0].descending
+    const index = firstIndex(rows, (row) => (opens ? compareLeading(row, edge) >= 0 : compareLeading(row, edge) > 0))
+    if (opens) start = Math.max(start, index)
+    else end = Math.min(end, index)
   }
-  return low
+  return { start, end }
 }
 
 const candidates = (table: Table, conditions: ReadonlyArray<Condition>, order: Order): ReadonlyArray<Row> => {
@@ -62,32 +78,41 @@ const candidates = (table: Table, conditions: ReadonlyArray<Condition>, order: O
   return table.sorted(order)
 }
 
-const impliedConditions = ({ params, query, resource }: Call): Array<Condition> => {
+const impliedConditions = ({ departures, params, query, resource }: Call): Array<Condition> => {
   const inPath = Object.entries(params).map(([name, value]) => oneOf(name, [value]))
-  if (!resource.archivable || query.archived === "include") return inPath
+  const shown = Object.entries(departures.hiddenRows ?? {}).map(([field, hidden]) => ({
+    field,
+    holds: (row: Row) => !hidden.includes(row[field])
+  }))
+  if (!resource.archivable || query.archived === "include") return [...inPath, ...shown]
   const holds = (row: Row) => Boolean(row.archived_at) === (query.archived === "only")
-  return [...inPath, { field: "archived_at", holds }]
+  return [...inPath, ...shown, { field: "archived_at", holds }]
 }
 
 export const list: Handler = (call) =>
   Either.gen(function* () {
-    const { db, query, resource } = call
+    const { db, departures, query, resource } = call
     const names = yield* selectedFields(call)
     const order = yield* parseOrder(call)
-    const last = yield* decodeCursor(query.cursor, order)
-    // Validation has already held the filter to this shape.
-    const conditions = [...(yield* parseFilter(resource, query.filter as Filter)), ...impliedConditions(call)]
+    const cursorOrder = departures.timeOnlyCursor ? order.slice(0, 1) : order
+    const last = yield* decodeCursor(query.cursor, cursorOrder)
+    const conditions = [...(yield* parseFilter(call)), ...impliedConditions(call)]
     const limit = Number(query.limit)
 
     const rows = candidates(db.table(resource.name), conditions, order)
+    const { end, start } = stretchOf(rows, conditions, cursorOrder, last)
+    const isWanted = (row: Row) =>
+      conditions.every(({ holds }) => holds(row)) && (last === undefined || follows(row, last, cursorOrder))
+    // A row beyond the page shows that another page follows. A time-only cursor is given without that look ahead.
+    const enough = departures.timeOnlyCursor ? limit : limit + 1
     const found: Array<Row> = []
-    for (let index = last ? indexAfter(rows, last, order) : 0; index < rows.length && found.length <= limit; index++) {
+    for (let index = start; index < end && found.length < enough; index++) {
       const row = rows[index]
-      if (row && conditions.every(({ holds }) => holds(row)) && (!last || follows(row, last, order))) found.push(row)
+      if (row && isWanted(row)) found.push(row)
     }
 
     const page = found.slice(0, limit)
-    const endOfPage = found.length > limit ? page.at(-1) : undefined
-    const data = page.map((row) => present(resource, row, names))
-    return { body: { data, next_cursor: endOfPage === undefined ? null : encodeCursor(endOfPage, order) } }
+    const endOfPage = found.length === enough ? page.at(-1) : undefined
+    const data = page.map((row) => present(call, row, names))
+    return { body: { data, next_cursor: endOfPage === undefined ? null : encodeCursor(endOfPage, cursorOrder) } }
   })

@@ -6,15 +6,15 @@ import { createRow } from "./rows.ts"
 export const peopleHandlers: Handlers = {
   "me.get": ({ db }) =>
     reply({
-      person_id: db.callerId,
+      person_id: db.actorId,
       active_organization_id: db.orgId,
-      membership_count: db.table("memberships").matching("person_id", db.callerId).size,
+      membership_count: db.table("memberships").matching("person_id", db.actorId).size,
       engagement_count: 0
     }),
 
   "timeEntries.clockIn": (call) => {
     const { body, db } = call
-    const [membership] = db.table("memberships").where("person_id", db.callerId)
+    const [membership] = db.table("memberships").where("person_id", db.actorId)
     if (membership === undefined) return Either.left(notFound("membership"))
     const entries = db.table("timeEntries").where("membership_id", membership.id)
     return entries.some((entry) => entry.clock_out_at === null)

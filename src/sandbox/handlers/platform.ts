@@ -7,20 +7,21 @@ import { restore } from "./trash.ts"
 export const platformHandlers: Handlers = {
   "trashItems.restore": restore,
 
-  "canonElements.resolve": ({ db, query, resource }) => {
+  "canonElements.resolve": (call) => {
+    const { db, query } = call
     const phrase = String(query.query).toLowerCase()
     const elements = db.table("canonElements").all()
     const element = elements.find(({ name }) => String(name).toLowerCase().includes(phrase))
-    return element ? replyWithRow(resource, element) : Either.left(noAnswer("No element matches that phrase."))
+    return element ? replyWithRow(call, element) : Either.left(noAnswer("No element matches that phrase."))
   },
 
-  // The secret opens nothing: the sandbox knows one key only.
+  // The secret opens nothing: only `addKey` makes keys that work.
   "apiKeys.create": ({ body, db }) =>
     reply({ api_key_id: db.insert("apiKeys", body).id, secret: `xos_live_${db.random.hex(16)}` }),
 
   "integrations.sync": onRow(({ db }, integration) => {
     db.update("integrations", integration, { last_synced_at: db.clock.stamp() })
-    return reply({ sync_run_id: db.random.uuid() })
+    return reply({ sync_run_id: db.newId() })
   }),
 
   // Unlike the real one, it does not go on to run the suggested operation.

@@ -18,7 +18,7 @@ const approve: Handler = onRow((call, order) => {
   if (order.po_state !== "Proposed") {
     return Either.left(refused("purchase_order_transition_not_allowed", `The order is already ${order.po_state}.`))
   }
-  if (order.created_by === db.callerId) {
+  if (order.created_by === db.actorId) {
     return Either.left(refused("sod_po_creator", "Whoever created a purchase order may not approve it."))
   }
   const { total_minor, unpriced_count } = moneyTotal(linesOf(db, order).map(lineTotal), order.currency_code)
@@ -26,10 +26,12 @@ const approve: Handler = onRow((call, order) => {
     return Either.left(refused("purchase_order_unpriced", "Every line needs a price before the order is approved."))
   }
   if ((total_minor ?? 0) <= DUAL_APPROVAL_THRESHOLD) return change(call, order, { po_state: "Approved" })
-  if (db.approvedOnce.has(order.id)) {
+  const firstApprover = db.firstApprovers.get(order.id)
+  if (firstApprover === db.actorId) {
     return Either.left(refused("sod_po_second_approver", "The second approval must come from someone else."))
   }
-  db.approvedOnce.add(order.id)
+  if (firstApprover !== undefined) return change(call, order, { po_state: "Approved" })
+  db.firstApprovers.set(order.id, db.actorId)
   return change(call, order, {})
 })
 
@@ -71,8 +73,8 @@ const returnGoods: Handler = onRow(({ body, db }, order) => {
   for (const [line, returned_quantity] of returned) db.update("receiptLines", line, { returned_quantity })
   return reply({
     outcome: "applied",
-    goods_return_id: db.random.uuid(),
-    return_line_ids: lines.map(() => db.random.uuid())
+    goods_return_id: db.newId(),
+    return_line_ids: lines.map(() => db.newId())
   })
 })
 

@@ -1,29 +1,16 @@
-import { randomUUID } from "node:crypto"
 import { once } from "node:events"
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http"
 import type { AddressInfo } from "node:net"
-import * as Either from "effect/Either"
-import { type Answer, problemAnswer, withHeaders } from "../api/answer.ts"
-import { type Admission, type ApiRequest, answered } from "../api/api.ts"
+import type { Answer } from "../api/answer.ts"
+import { BASE_PATH, type Delivery, type Exchange } from "../api/exchange.ts"
 import { internal } from "../api/problems.ts"
-import type { Router } from "../contract/router.ts"
-import type { FaultChooser, SandboxOptions, SandboxStats, SeenRequest } from "../types.ts"
+import type { Fault, FaultChooser, SandboxOptions, SandboxStats, SeenRequest, WorldRequest } from "../types.ts"
 import { compressed } from "./compression.ts"
-import { type Exchange, respond } from "./faults.ts"
 
-const BASE_PATH = "/v1"
+/** Well over Node's own limit, so that a long URL gets the API's answer and not a 431. */
+const LONGEST_HEADERS = 1024 * 1024
 
-const DOCUMENT_HEADERS = {
-  "Content-Type": "application/json",
-  "Cache-Control": "public, max-age=300, stale-while-revalidate=86400"
-}
-
-const traceHeaders = (requestId: string): Record<string, string> => {
-  const traceId = requestId.replaceAll("-", "")
-  return { "X-Request-Id": requestId, traceparent: `00-${traceId}-${traceId.slice(16)}-01` }
-}
-
-const write = (response: ServerResponse, { body, headers, status }: Answer, stallBody = false): void => {
+const write = (response: ServerResponse, { body, headers, status }: Answer, stallBody: boolean): void => {
   for (const [name, value] of Object.entries(headers)) response.setHeader(name, value)
   if (status !== 204 && !response.hasHeader("Content-Length") && !response.hasHeader("Transfer-Encoding")) {
     response.setHeader("Content-Length", Buffer.byteLength(body))
@@ -33,21 +20,26 @@ const write = (response: ServerResponse, { body, headers, status }: Answer, stal
   else response.end(body)
 }
 
-/** The edge: sockets, timers and counting. What a request means is the API's business. */
+interface Conversation {
+  readonly exchange: Exchange
+  readonly response: ServerResponse
+}
+
+/** The edge: sockets, timers and counting. What a request means is the world's business. */
 export class SandboxServer {
   readonly requests: Array<SeenRequest> = []
   readonly stats: SandboxStats = { requests: 0, aborted: 0, connections: 0, peakInFlight: 0 }
   chooseFault: FaultChooser | undefined
 
-  private readonly server: Server = createServer((request, response) => this.receive(request, response))
+  private readonly server: Server = createServer({ maxHeaderSize: LONGEST_HEADERS }, (request, response) =>
+    this.receive(request, response)
+  )
   private readonly timers = new Set<NodeJS.Timeout>()
   private readonly dropped = new WeakSet<ServerResponse>()
   private inFlight = 0
 
   constructor(
-    private readonly route: Router,
-    private readonly admit: (request: ApiRequest) => Admission,
-    public documentBytes: Uint8Array,
+    private readonly open: (request: WorldRequest) => Exchange,
     private readonly options: SandboxOptions
   ) {}
 
@@ -80,71 +72,58 @@ export class SandboxServer {
     request.on("end", () => this.handle(request, Buffer.concat(chunks).toString(), response))
   }
 
-  private handle(incoming: IncomingMessage, text: string, response: ServerResponse): void {
+  private handle(incoming: IncomingMessage, body: string, response: ServerResponse): void {
     const { method = "GET", url = "/" } = incoming
-    const queryStart = url.includes("?") ? url.indexOf("?") : url.length
-    const path = url.slice(0, queryStart)
-    const route = path.startsWith(`${BASE_PATH}/`) ? this.route(method, path.slice(BASE_PATH.length)) : undefined
     const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]))
-    const json = text === "" ? undefined : Either.getOrUndefined(Either.try((): unknown => JSON.parse(text)))
-    const body = json === undefined && text !== "" ? text : json
+    const exchange = this.open({ method, url, headers, body })
+    if (this.options.recordRequests !== false) this.requests.push(exchange.seen)
 
-    const seen: SeenRequest = { method, url, operationId: route?.operation.id, headers, body, committed: false }
-    if (this.options.recordRequests !== false) this.requests.push(seen)
-
-    const search = new URLSearchParams(url.slice(queryStart))
-    const exchange = this.exchange({ route, path, search, headers, json, requestId: randomUUID() }, seen, response)
-    this.guarded(exchange, () => {
-      const fault = this.chooseFault?.(seen)
+    const conversation = { exchange, response }
+    this.guarded(conversation, () => {
+      const fault = this.chooseFault?.(exchange.seen)
       const { latencyMs = 0 } = this.options
-      if (latencyMs > 0) exchange.after(latencyMs, () => respond(exchange, fault))
-      else respond(exchange, fault)
+      if (latencyMs > 0) this.after(latencyMs, conversation, () => this.respond(conversation, fault))
+      else this.respond(conversation, fault)
     })
   }
 
-  private exchange(request: ApiRequest, seen: SeenRequest, response: ServerResponse): Exchange {
-    const { path, requestId } = request
-    const exchange: Exchange = {
-      path,
-      requestId,
-      admit: () =>
-        seen.method === "GET" && path === `${BASE_PATH}/openapi.json`
-          ? answered({ status: 200, headers: DOCUMENT_HEADERS, body: this.documentBytes })
-          : this.admit(request),
-      run: (admission) => {
-        const { answer, committed } = admission.run()
-        seen.committed = committed
-        return answer
-      },
-      send: (answer) => {
-        const traced = withHeaders(answer, traceHeaders(requestId))
-        exchange.sendRaw(this.options.compress ? compressed(traced, request.headers["accept-encoding"]) : traced)
-      },
-      sendRaw: (answer, stallBody) => {
-        seen.status = answer.status
-        if (!response.destroyed && !response.headersSent) write(response, answer, stallBody)
-      },
-      drop: () => {
-        this.dropped.add(response)
-        response.destroy()
-      },
-      after: (ms, proceed) => {
-        const timer = setTimeout(() => {
-          this.timers.delete(timer)
-          this.guarded(exchange, proceed)
-        }, ms)
-        this.timers.add(timer)
-      }
+  private respond(conversation: Conversation, fault: Fault | undefined): void {
+    if (fault?.kind === "stall") {
+      const finish = conversation.exchange.begin()
+      const early = fault.when === "after" ? finish() : undefined
+      this.after(fault.ms, conversation, () => this.deliver(conversation, early ?? finish()))
+    } else {
+      this.deliver(conversation, conversation.exchange.respond(fault), fault?.kind === "raw" && fault.stallBody)
     }
-    return exchange
+  }
+
+  private deliver({ exchange: { seen }, response }: Conversation, { answer, fromApi }: Delivery, stallBody = false) {
+    if (answer === undefined) {
+      this.dropped.add(response)
+      response.destroy()
+      return
+    }
+    seen.status = answer.status
+    if (response.destroyed || response.headersSent) return
+    const encodes = fromApi && this.options.compress
+    write(response, encodes ? compressed(answer, seen.headers["accept-encoding"]) : answer, stallBody)
+  }
+
+  private after(ms: number, conversation: Conversation, proceed: () => void): void {
+    const timer = setTimeout(() => {
+      this.timers.delete(timer)
+      this.guarded(conversation, proceed)
+    }, ms)
+    this.timers.add(timer)
   }
 
   /** A defect here must not take down the process that hosts the sandbox. */
-  private guarded(exchange: Exchange, work: () => void): void {
+  private guarded(conversation: Conversation, work: () => void): void {
     try {
       work()
     } catch (defect) {
-      exchange.send(problemAnswer({ ...internal, detail: `The sandbox failed: ${defect}.` }, exchange))
+      const why = { ...internal, detail: `The sandbox failed: ${defect}.` }
+      this.deliver(conversation, conversation.exchange.failWith(why))
     }
   }
 }

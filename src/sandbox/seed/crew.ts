@@ -1,5 +1,6 @@
 import type { Database } from "../store/database.ts"
 import type { Row, RowCounts } from "../types.ts"
+import { addMember } from "./people.ts"
 import { type Add, cycle, cycleRows, type NonEmpty, onSite, type Projects, times } from "./seeding.ts"
 
 const ROLES: NonEmpty<{ code: string; title: string; rateMinor: number }> = [
@@ -12,21 +13,15 @@ const CREW_SIZE = 16
 
 /** Gives the crew's memberships, without those of the key's person and the colleague. */
 export const seedPeople = (db: Database, add: Add): Array<Row> => {
-  const join = (given_name: string, family_name: string, role_code: string, id?: string): Row => {
-    const person = add("people", { id, full_name: `${given_name} ${family_name}`, given_name, family_name })
-    return add("memberships", { person_id: person.id, role_code })
-  }
-  const pay = ({ id, role_code }: Row, rate_minor: number | null) =>
+  const pay = ({ id }: Row, role_code: string, rate_minor: number | null) =>
     add("payRates", { membership_id: id, role_code, rate_minor, effective_from: "2027-01-01", currency_code: "USD" })
 
-  add("organizations", { id: db.orgId, name: "Harbor Lights Productions" })
-  pay(join("Demo", "Producer", "PRODUCER", db.callerId), 9_000)
-  join("Sample", "Buyer", "BUYER", db.colleagueId)
+  pay(db.table("memberships").first() ?? {}, "PRODUCER", 9_000)
   return times(CREW_SIZE, (index) => {
     const { code, rateMinor, title } = cycle(ROLES, index)
-    const member = join("Sample", `${title} ${Math.floor(index / ROLES.length) + 1}`, code)
-    pay(member, index % 8 === 5 ? null : rateMinor + index * 25)
-    return member
+    const joined = addMember(db, `Sample ${title} ${Math.floor(index / ROLES.length) + 1}`)
+    pay(joined, code, index % 8 === 5 ? null : rateMinor + index * 25)
+    return db.update("memberships", joined, { role_code: code })
   })
 }
 

@@ -1,17 +1,13 @@
 import type { Database } from "../store/database.ts"
 import type { Row, RowCounts } from "../types.ts"
-import { seedCanon } from "./canon.ts"
 import { seedPeople, seedShifts } from "./crew.ts"
 import { seedMoney } from "./money.ts"
 import { type Add, onSite, type Projects } from "./seeding.ts"
 import { seedWork } from "./work.ts"
 
-const FIRST_ROW_CREATED_AT = Date.UTC(2025, 8, 1, 9)
-const MS_BETWEEN_ROWS = 1_237
-
-const seedProjects = (add: Add): Projects => ({
-  // It has no budget envelope yet, which holds it at its first gate.
-  harbor: add("projects", {
+/** It has no budget envelope yet, which holds it at its first gate. */
+export const seedHarbor = (add: Add): Row =>
+  add("projects", {
     project_key: "HARBOR-27",
     name: "Harbor Lights Festival 2027",
     time_zone: "America/New_York",
@@ -24,7 +20,10 @@ const seedProjects = (add: Add): Projects => ({
     ends_on: "2027-06-20",
     project_state: "Active",
     production_state: "Active"
-  }),
+  })
+
+const seedProjects = (add: Add, harbor: Row): Projects => ({
+  harbor,
   lantern: add("projects", {
     project_key: "LANTERN-27",
     name: "Lantern Nights Lisbon 2027",
@@ -57,19 +56,11 @@ const seedPlatform = (add: Add, { harbor }: Projects, crew: ReadonlyArray<Row>):
   })
 }
 
-/** Fills an empty database with an invented festival. The same counts always give the same rows. */
-export const seedFestival = (db: Database, counts: RowCounts): void => {
-  const realTime = db.clock.readMs
-  let rowsAdded = 0
-  db.clock.readMs = () => FIRST_ROW_CREATED_AT + rowsAdded++ * MS_BETWEEN_ROWS
-  const add: Add = (resource, values) => db.insert(resource, values, db.colleagueId)
-
-  seedCanon(db, add)
+export const seedFestival = (db: Database, add: Add, harbor: Row, counts: RowCounts): void => {
   const crew = seedPeople(db, add)
-  const projects = seedProjects(add)
+  const projects = seedProjects(add, harbor)
   seedPlatform(add, projects, crew)
   seedMoney(db, add, projects, counts)
   seedShifts(add, projects, crew, counts)
   seedWork(add, projects, crew, counts.records)
-  db.clock.readMs = realTime
 }

@@ -61,7 +61,7 @@ export const seedMoney = (db: Database, add: Add, { harbor, lantern }: Projects,
     const po_state = index < FIRST_ORDERS.length ? "Proposed" : cycle(ORDER_STATES, index)
     const settled = po_state === "Closed" ? 150_000 + (index % 100) * 1_000 : null
     return add("purchaseOrders", {
-      ...(FIRST_ORDERS[index] === "own" ? { created_by: db.callerId, updated_by: db.callerId } : {}),
+      ...(FIRST_ORDERS[index] === "own" ? { created_by: db.firstPersonId, updated_by: db.firstPersonId } : {}),
       project_id: project.id,
       vendor_id: vendor?.id,
       currency_code: project.currency,

@@ -1,9 +1,11 @@
 import { exampleOf } from "../contract/fieldSchema.ts"
 import type { Field } from "../contract/fields.ts"
 import type { Resource } from "../contract/model.ts"
+import { covers } from "../departures/departures.ts"
+import type { Switchboard } from "../departures/switchboard.ts"
 import type { Row } from "../types.ts"
 import { DERIVED_ON_INSERT, DERIVED_ON_UPDATE } from "./derived.ts"
-import { Random } from "./random.ts"
+import type { Random } from "./random.ts"
 import { Table } from "./table.ts"
 import { Clock, storedInstant } from "./time.ts"
 
@@ -30,37 +32,66 @@ interface Layout {
   readonly instants: ReadonlyArray<string>
 }
 
+const layouts = new WeakMap<Resource, Layout>()
+
 const layoutOf = (resource: Resource): Layout => {
+  const known = layouts.get(resource)
+  if (known !== undefined) return known
   const fields = [...resource.fields.values()]
-  return {
+  const layout = {
     defaults: Object.fromEntries(fields.map((field) => [field.name, constantDefault(field)])),
     withoutDefault: fields.filter((field) => constantDefault(field) === undefined),
     instants: fields.filter((field) => field.type === "ts").map((field) => field.name)
   }
+  layouts.set(resource, layout)
+  return layout
 }
 
 /** One organization's rows. It checks nothing: constraints and rules belong to the handlers. */
 export class Database {
-  readonly random = new Random(2027)
-  readonly clock = new Clock(Date.now)
-  readonly orgId: string = this.random.uuid()
-  /** The person whom the API key acts as. */
-  readonly callerId: string = this.random.uuid()
-  /** Whoever else changes rows. */
-  readonly colleagueId: string = this.random.uuid()
+  readonly clock = new Clock()
+  readonly orgId: string
+  /** The person whom the first API key acts as. */
+  readonly firstPersonId: string
+  /** Who changes rows outside a request. */
+  readonly colleagueId: string
+  /** The person in whose name rows are being written. */
+  actorId: string
   /** What each Trash item took with it, by URN. */
   readonly trashed = new Map<string, ReadonlyArray<StoredRow>>()
-  /** Purchase orders that have the caller's approval and wait for a second. */
-  readonly approvedOnce = new Set<unknown>()
+  /** Who gave the first approval, by the purchase order that waits for a second. */
+  readonly firstApprovers = new Map<unknown, string>()
   /** Grows with every change, which is how a request is known to have committed. */
   writeCount = 0
 
   private readonly tables = new Map<string, Table>()
-  private readonly layouts = new Map<string, Layout>()
   private readonly sequences = new Map<string, number>()
   private readonly previousVersions = new WeakMap<Row, Row>()
 
-  constructor(readonly resources: ReadonlyMap<string, Resource>) {}
+  constructor(
+    readonly resources: ReadonlyMap<string, Resource>,
+    readonly switchboard: Switchboard,
+    readonly random: Random
+  ) {
+    this.orgId = this.newId()
+    this.firstPersonId = this.newId()
+    this.colleagueId = this.newId()
+    this.actorId = this.colleagueId
+  }
+
+  newId(): string {
+    return this.random.uuidAt(this.clock.tick())
+  }
+
+  as<A>(personId: string, work: () => A): A {
+    const outer = this.actorId
+    this.actorId = personId
+    try {
+      return work()
+    } finally {
+      this.actorId = outer
+    }
+  }
 
   /** An unknown name is a mistake in the calling code or test, never something that a request can cause. */
   resource(name: string): Resource {
@@ -81,11 +112,11 @@ export class Database {
     return next
   }
 
-  insert(name: string, values: Row, actorId: unknown = this.callerId): Row {
-    const { defaults, withoutDefault } = this.layout(name)
+  insert(name: string, values: Row): Row {
+    const { defaults, withoutDefault } = layoutOf(this.resource(name))
     const now = this.clock.stamp()
     const row = { ...defaults }
-    if ("created_by" in row) Object.assign(row, { created_by: actorId, updated_by: actorId })
+    if ("created_by" in row) Object.assign(row, { created_by: this.actorId, updated_by: this.actorId })
     const given = this.stored(name, values)
     Object.assign(row, given)
     for (const field of withoutDefault) row[field.name] ??= field.type === "ts" ? now : this.someId(field)
@@ -94,13 +125,14 @@ export class Database {
     return this.put(name, row)
   }
 
-  update(name: string, before: Row, values: Row, actorId: unknown = this.callerId): Row {
+  update(name: string, before: Row, values: Row): Row {
     const given = this.stored(name, values)
     const follower = DERIVED_ON_UPDATE[name]
+    const moves = !covers(this.switchboard.of(this.resource(name)).versionStandsStill, Object.keys(given))
     const row = {
       ...before,
-      ...("updated_at" in before ? { updated_at: this.clock.stamp(before.updated_at) } : {}),
-      ...("updated_by" in before ? { updated_by: actorId } : {}),
+      ...(moves && "updated_at" in before ? { updated_at: this.clock.stamp(before.updated_at) } : {}),
+      ...(moves && "updated_by" in before ? { updated_by: this.actorId } : {}),
       ...(follower?.from.some((column) => column in given) ? follower.derive(this, { ...before, ...given }) : {}),
       ...given
     }
@@ -124,7 +156,7 @@ export class Database {
 
   /** Values as they would be stored: instants respelt, and undefined left out. */
   stored(name: string, values: Row): Row {
-    const { instants } = this.layout(name)
+    const { instants } = layoutOf(this.resource(name))
     const stored: Row = {}
     for (const column in values) {
       const value = values[column]
@@ -142,12 +174,6 @@ export class Database {
   /** A required reference that was left out points at a real row where there is one, so that it can be followed. */
   private someId({ name, target }: Field): unknown {
     if (name === "org_id") return this.orgId
-    return (target === undefined ? undefined : this.table(target).first()?.id) ?? this.random.uuid()
-  }
-
-  private layout(name: string): Layout {
-    const layout = this.layouts.get(name) ?? layoutOf(this.resource(name))
-    this.layouts.set(name, layout)
-    return layout
+    return (target === undefined ? undefined : this.table(target).first()?.id) ?? this.newId()
   }
 }

@@ -11,7 +11,20 @@ export const compareValues = (left: unknown, right: unknown): number => {
   if (left === null) return 1
   if (right === null) return -1
   if (typeof left === "number" && typeof right === "number") return left - right
-  return String(left) < String(right) ? -1 : 1
+  const [leftText, rightText] = [String(left), String(right)]
+  return leftText === rightText ? 0 : leftText < rightText ? -1 : 1
+}
+
+/** The position of the first row that `isPast`, given that all rows after such a row are too. */
+export const firstIndex = (rows: ReadonlyArray<Row>, isPast: (row: Row) => boolean): number => {
+  let low = 0
+  let high = rows.length
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    if (isPast(rows[middle] ?? {})) high = middle
+    else low = middle + 1
+  }
+  return low
 }
 
 export const compareRows =

@@ -31,8 +31,17 @@ export class Random {
   }
 
   uuid(): string {
-    const version = HEX_BYTES[0x40 + this.below(16)]
+    return this.finish(this.hex(6), `4${this.hex(2).slice(1)}`)
+  }
+
+  /** A version 7 UUID: later ones sort after earlier ones, down to the microsecond. */
+  uuidAt(epochMicros: number): string {
+    const milliseconds = Math.floor(epochMicros / 1000)
+    return this.finish(milliseconds.toString(16).padStart(12, "0"), (0x7000 + (epochMicros % 1000)).toString(16))
+  }
+
+  private finish(first: string, versioned: string): string {
     const variant = HEX_BYTES[0x80 + this.below(64)]
-    return [this.hex(4), this.hex(2), version + this.hex(1), variant + this.hex(1), this.hex(6)].join("-")
+    return [first.slice(0, 8), first.slice(8), versioned, variant + this.hex(1), this.hex(6)].join("-")
   }
 }

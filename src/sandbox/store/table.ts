@@ -1,5 +1,5 @@
 import type { Row } from "../types.ts"
-import { compareRows, type SortKey } from "./order.ts"
+import { compareRows, firstIndex, type SortKey } from "./order.ts"
 
 type Index = Map<unknown, Set<Row>>
 
@@ -7,13 +7,21 @@ const addTo = (index: Index, value: unknown, row: Row): void => {
   index.set(value, (index.get(value) ?? new Set<Row>()).add(row))
 }
 
+interface Sorted {
+  readonly rows: Array<Row>
+  readonly compare: (left: Row, right: Row) => number
+}
+
+const positionOf = ({ compare, rows }: Sorted, row: Row): number =>
+  firstIndex(rows, (other) => compare(other, row) >= 0)
+
 const NO_ROWS: ReadonlySet<Row> = new Set()
 
 /** Rows by key. A stored row is replaced, never changed, so it can be handed out and kept without a copy. */
 export class Table {
   private readonly byKey = new Map<string, Row>()
   private readonly indexes = new Map<string, Index>()
-  private readonly orders = new Map<string, ReadonlyArray<Row>>()
+  private readonly orders = new Map<string, Sorted>()
 
   constructor(private readonly key: string) {}
 
@@ -48,12 +56,13 @@ export class Table {
     return [...this.matching(column, value)]
   }
 
-  /** Sorted once, then reused for every page until the next write. */
+  /** Sorted once, and kept in order from then on. The order must include the key, so that no two rows tie. */
   sorted(order: ReadonlyArray<SortKey>): ReadonlyArray<Row> {
     const signature = JSON.stringify(order)
-    const rows = this.orders.get(signature) ?? this.all().sort(compareRows(order))
-    this.orders.set(signature, rows)
-    return rows
+    const compare = compareRows(order)
+    const sorted = this.orders.get(signature) ?? { rows: this.all().sort(compare), compare }
+    this.orders.set(signature, sorted)
+    return sorted.rows
   }
 
   put(row: Row): void {
@@ -61,10 +70,11 @@ export class Table {
     this.forget(this.byKey.get(key))
     this.byKey.set(key, row)
     for (const [column, index] of this.indexes) addTo(index, row[column], row)
+    for (const sorted of this.orders.values()) sorted.rows.splice(positionOf(sorted, row), 0, row)
   }
 
   remove(row: Row): void {
-    this.forget(row)
+    this.forget(this.get(row[this.key]))
     this.byKey.delete(String(row[this.key]))
   }
 
@@ -75,8 +85,8 @@ export class Table {
   }
 
   private forget(row: Row | undefined): void {
-    if (this.orders.size > 0) this.orders.clear()
     if (row === undefined) return
     for (const [column, index] of this.indexes) index.get(row[column])?.delete(row)
+    for (const sorted of this.orders.values()) sorted.rows.splice(positionOf(sorted, row), 1)
   }
 }

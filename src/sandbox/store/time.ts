@@ -30,19 +30,34 @@ export const normaliseInstant = (text: string): string | undefined => {
 export const storedInstant = (value: unknown): unknown =>
   typeof value !== "string" || STORED_WHOLE_SECOND.test(value) ? value : (normaliseInstant(value) ?? value)
 
+const FIRST_ROW_CREATED_AT = Date.UTC(2025, 8, 1, 9)
+const MS_BETWEEN_SEEDED_ROWS = 1_237
+
 /** Stamps rows to the microsecond, and moves on even when the system clock does not. */
 export class Clock {
+  /** Until this is set, time is the seed's: it starts in the past and takes a step for each stamp. */
+  readMs: (() => number) | undefined
+  private seedMs = FIRST_ROW_CREATED_AT
   private lastMicros = 0
 
-  constructor(public readMs: () => number) {}
+  nowMs(): number {
+    return Math.floor(this.readMs?.() ?? this.seedMs)
+  }
+
+  /** Microseconds since 1970, more than at any earlier call. */
+  tick(): number {
+    const next = Math.max(this.nowMs() * 1000 + 137, this.lastMicros + 1)
+    // A final zero would be trimmed, and a stamp always shows six digits.
+    this.lastMicros = next % 10 === 0 ? next + 1 : next
+    return this.lastMicros
+  }
 
   /** `after` is a stamp that this one must also follow, since a test can store one from the future. */
   stamp(after?: unknown): string {
-    const next = Math.max(this.readMs() * 1000 + 137, this.lastMicros + 1)
-    // A final zero would be trimmed, and a stamp always shows six digits.
-    this.lastMicros = next % 10 === 0 ? next + 1 : next
-    const nowMs = Math.floor(this.lastMicros / 1000)
+    this.seedMs += MS_BETWEEN_SEEDED_ROWS
+    const micros = this.tick()
+    const nowMs = Math.floor(micros / 1000)
     const afterMs = typeof after === "string" ? Date.parse(after) : Number.NaN
-    return instantAt(afterMs >= nowMs ? afterMs + 1 : nowMs, this.lastMicros % 1000)
+    return instantAt(afterMs >= nowMs ? afterMs + 1 : nowMs, micros % 1000)
   }
 }
