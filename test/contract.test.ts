@@ -88,6 +88,19 @@ describe("shapes of operations", () => {
     expect(properties.name.example).toBeUndefined()
   })
 
+  test("a description drops what it says of headers and its promise of Trash, and keeps the table", () => {
+    const description =
+      "A gadget. Requires `If-Match` with the current `ETag`. Soft-deletes the gadget: it moves to Trash. Send an Idempotency-Key. Only its owner may."
+    const marks = { "x-xos-capability": "assets.gadget.write", "x-xos-table": "app.gadgets" }
+    const digested = digest({
+      paths: { "/gadgets": { post: { operationId: "gadgets.create", description, ...marks } } }
+    })
+    expect(new Contract(digested.right).operations.get("gadgets.create").details).toMatchObject({
+      description: "A gadget. Only its owner may.",
+      table: "app.gadgets"
+    })
+  })
+
   test("search finds an operation, within a module if asked, and says whether it is allowed", async () => {
     const { ok } = await served(["--write", "purchaseOrders"], { inventory })
     const { matches } = await ok("xos_list_resources", { query: "aprove a PO" })
@@ -262,6 +275,8 @@ test("any document gives a catalog or a reason, and nothing that reads the catal
     description: junk,
     requestBody: content,
     responses: fc.record({ 200: content }),
+    "x-xos-capability": fc.constant("a.b.write"),
+    "x-xos-table": junk,
     "x-xos-order": junk
   })
   const paths = fc.dictionary(

@@ -1,4 +1,5 @@
 // Catalogs, settings and generators for the policy's properties.
+import { readFileSync } from "node:fs"
 import * as fc from "effect/FastCheck"
 import { decide } from "../../src/domain/policy/decide.ts"
 import { resolveScope } from "../../src/domain/policy/scope.ts"
@@ -18,7 +19,15 @@ export const INVENTORY = inventory
   .map((line) => line.split("\t"))
   .map(([id, method, , module]) => operation(id, module, method))
 
-export const WRITES = INVENTORY.filter(({ method }) => method !== "GET")
+/** Operations that XOS's handlers serve and the inventory lacks: newer than it, or left out of it. */
+export const NEWER = readFileSync(new URL("../fixtures/xos-newer-operations.tsv", import.meta.url), "utf8")
+  .trim()
+  .split("\n")
+  .slice(1)
+  .map((line) => line.split("\t"))
+  .map(([id, method, module]) => operation(id, module, method))
+
+export const WRITES = [...INVENTORY, ...NEWER].filter(({ method }) => method !== "GET")
 
 export const real = (id) => {
   const found = INVENTORY.find((candidate) => candidate.id === id)
@@ -83,7 +92,7 @@ const RARE = "aiSuggestions orgDeletionRequests importBatches automations apiKey
 
 const realResource = fc.oneof(
   fc.constantFrom(...RARE.split(" ")),
-  fc.constantFrom(...new Set(WRITES.map(({ resource }) => resource)))
+  fc.constantFrom(...new Set(INVENTORY.filter(({ method }) => method !== "GET").map(({ resource }) => resource)))
 )
 
 export const realScenarios = fc.array(realResource, { minLength: 2, maxLength: 4 }).chain((resources) =>
@@ -93,10 +102,13 @@ export const realScenarios = fc.array(realResource, { minLength: 2, maxLength: 4
   )
 )
 
-const MODULES = "Settings settings Identity Platform Projects projects Work Works All Purchase_Orders".split(" ")
+const MODULES =
+  "Settings settings Identity Platform Projects projects Work Works Show Assets All Purchase_Orders".split(" ")
 const RESOURCES =
   `projects project Projects projectShares purchaseOrders purchase-orders purchaseorders work settings all
-  allocations apiKeys apiKey aiSuggestions importBatches orgDeletionRequests automations constructor`.split(/\s+/)
+  allocations apiKeys apiKey aiSuggestions importBatches orgDeletionRequests automations constructor
+  guestLinks`.split(/\s+/)
+const MARKS = ["notMarkedAsXos", "returnsASecret", "writesAnotherModule"]
 const VERBS = "list get create update Update delete bulkUpdate confirm undo request".split(" ")
 
 export const generatedScenarios = fc
@@ -104,11 +116,14 @@ export const generatedScenarios = fc
     fc.record({
       resource: fc.constantFrom(...RESOURCES),
       module: fc.constantFrom(...MODULES),
-      verbs: fc.subarray(VERBS, { minLength: 2 })
+      verbs: fc.subarray(VERBS, { minLength: 2 }),
+      marks: weighted([3, fc.constant([])], [1, fc.subarray(MARKS)])
     }),
     { minLength: 2, maxLength: 7, selector: ({ resource }) => resource }
   )
   .map((resources) =>
-    resources.flatMap(({ module, resource, verbs }) => verbs.map((verb) => operation(`${resource}.${verb}`, module)))
+    resources.flatMap(({ marks, module, resource, verbs }) =>
+      verbs.map((verb) => ({ ...operation(`${resource}.${verb}`, module), marks }))
+    )
   )
   .chain((operations) => scenario(operations, operations))

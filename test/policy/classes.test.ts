@@ -1,11 +1,5 @@
 import { describe, expect, test } from "vitest"
-import {
-  CLASS_TABLE,
-  DESTRUCTIVE_POSTS,
-  MODULE_DEFAULTS,
-  SENSITIVE_RESOURCES,
-  SPANNING_READERS
-} from "../../src/domain/policy/classes.ts"
+import { CLASS_TABLE, DESTRUCTIVE_POSTS, MODULE_CLASSES, SPANNING_READERS } from "../../src/domain/policy/classes.ts"
 import { classify, className } from "../../src/domain/policy/classify.ts"
 import { INVENTORY, operation, WRITES } from "./catalogs.ts"
 
@@ -44,7 +38,9 @@ test("the destructive writes are every DELETE, deleting the organization and und
 test("what writes other modules' rows is indirect", () => {
   const writes = writesOf(`aiSuggestions.confirm aiSuggestions.apply trashItems.restore importJobs importBatches.undo
     mergeReviews.update approvalInstances approvalDecisions notifications.act automations automationRuns
-    templateApplications inboundMessages.file integrations.sync offers.accept`)
+    templateApplications inboundMessages.file integrations.sync offers.accept advanceAllocations.issue
+    permitRequirements.track permitRequirements.transition inspectionResults trainingCompletions.issueCertification
+    formSubmissions.create guestCheckIns.create aurora.applyDraft`)
   expect(failing(writes, ({ indirect }) => indirect)).toEqual([])
 })
 
@@ -64,6 +60,12 @@ test.each([
     delegations accessReviewItems settingValues teamMembers workspaceMembers verifiedDomains representations
     organizations`
   ],
+  [
+    "lets people in without an account",
+    "showcallerLinks liveLinks formLinks vendorIntakeLinks stakeholderPackRecipients"
+  ],
+  ["acts by itself", "automations automationRuns"],
+  ["alerts many people", "crisisAlerts weatherHolds"],
   ["redirects money", "payoutAccounts spendAuthorityLimits"],
   ["exports or shares data", "exportJobs orgExports payrollExports profileShares workDetailShares integrations.sync"]
 ])("what %s is privileged", (_, names) => {
@@ -85,6 +87,30 @@ describe("a write that XOS adds later", () => {
     expect(failing(futureWrites("Platform"), ({ indirect, privileged }) => indirect || privileged)).toEqual([])
   })
 
+  test.each([
+    ["gadgets.create", "Gadgets", [], "privileged", "is in an unknown module"],
+    ["gadgets.create", "constructor", [], "privileged", "is in an unknown module"],
+    ["comments.create", "General", [], "privileged", "is in an unknown module"],
+    ["gadgets.create", "Assets", ["notMarkedAsXos"], "privileged", "is not marked as one of XOS's operations"],
+    ["comments.create", "Platform", ["returnsASecret"], "privileged", "answers with a token, code, secret or link"],
+    [
+      "gadgets.create",
+      "Platform",
+      ["returnsASecret"],
+      "indirect, privileged",
+      "answers with a token, code, secret or link"
+    ],
+    ["gadgets.create", "Assets", ["writesAnotherModule"], "indirect", "writes another module's table"],
+    ["guestLinks.create", "Show", [], "privileged", "is named for a token, code, secret or link"],
+    ["cueAutomations.create", "Show", [], "indirect, privileged", "is named for an automation"],
+    ["cues.runAutomation", "Show", [], "indirect, privileged", "is named for an automation"],
+    ["siteAlerts.create", "Safety", [], "privileged", "is named for an alert"],
+    ["radioChannels.broadcast", "Safety", [], "privileged", "is named for a broadcast"]
+  ])("%s in %s, marked %j, is %s: it %s", (id, module, marks, name, why) => {
+    const write = { ...operation(id, module), marks }
+    expect([className(write), classify(write).why]).toEqual([name, why])
+  })
+
   test("is ordinary in another module, and destructive if it is a DELETE", () => {
     expect(className(operation("gadgets.create", "Assets"))).toBe("ordinary")
     expect(className(operation("gadgets.purge", "Assets", "DELETE"))).toBe("destructive")
@@ -97,11 +123,15 @@ describe("the table", () => {
   const missing = (wanted, operations, ...fields) =>
     wanted.filter((name) => !operations.some((one) => fields.some((field) => one[field] === name)))
 
-  test("names only what is in the inventory", () => {
+  test("names only what XOS is known to have", () => {
     expect(missing(names, WRITES, "id", "resource")).toEqual([])
     expect(missing(DESTRUCTIVE_POSTS, WRITES, "id")).toEqual([])
-    expect(missing(Object.keys(MODULE_DEFAULTS), WRITES, "module")).toEqual([])
-    expect(missing([...SENSITIVE_RESOURCES, ...SPANNING_READERS], INVENTORY, "resource")).toEqual([])
+    expect(missing(SPANNING_READERS, INVENTORY, "resource")).toEqual([])
+  })
+
+  test("names each of XOS's modules once", () => {
+    const modules = MODULE_CLASSES.flatMap((row) => split(row.names))
+    expect(modules.toSorted()).toEqual([...new Set(INVENTORY.map(({ module }) => module))].toSorted())
   })
 
   test("names nothing twice", () => {

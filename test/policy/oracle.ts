@@ -1,6 +1,7 @@
 // The write policy, stated a second time from its specification: slowly, as sets of operations and a table of rules.
-// It shares only `classify` with the code that it judges.
+// It shares only the classes of named writes with the code that it judges.
 import { classify } from "../../src/domain/policy/classify.ts"
+import { inventory } from "../support/connect.ts"
 
 export const loosely = (name) => name.toLowerCase().replace(/[ _-]/g, "")
 
@@ -47,6 +48,23 @@ const RULES = [
   { applies: ({ privileged }) => privileged, levels: ["resource", "id"] }
 ]
 
+const XOS_MODULES = new Set(inventory.match(/(?<=^(?:[^\t]*\t){3})[A-Z]\w+/gm))
+
+/** The class that a write's name gives it, raised by whatever else is known to be unsafe or is not known at all. */
+const classOf = ({ marks = [], ...named }) => {
+  const { destructive, indirect, privileged } = classify(named)
+  return {
+    destructive,
+    indirect: indirect || marks.includes("writesAnotherModule") || /^automation/.test(named.resource),
+    privileged:
+      privileged ||
+      marks.includes("notMarkedAsXos") ||
+      marks.includes("returnsASecret") ||
+      !XOS_MODULES.has(named.module) ||
+      /^automation|(Links|Alerts)$/.test(named.resource)
+  }
+}
+
 /** A function from an operation to its verdict under these settings. */
 export const oracle = ({ write, deny, allowDelete }, operations) => {
   const granted = write.map((entry) => writeMeanings(entry, operations))
@@ -58,7 +76,7 @@ export const oracle = ({ write, deny, allowDelete }, operations) => {
   const denied = new Set([...named, ...bulk].map(({ id }) => id))
 
   const inScope = (operation) => {
-    const facts = { ...classify(operation), anyDeny: deny.length > 0 }
+    const facts = { ...classOf(operation), anyDeny: deny.length > 0 }
     const held = granted.flat().filter(({ level, name }) => nameAt(level, operation) === name)
     const met = ({ levels }) => held.some(({ level }) => levels.includes(level))
     return RULES.filter(({ applies }) => applies(facts)).every(met) && (allowDelete || !facts.destructive)

@@ -1,6 +1,7 @@
 import type { Checked } from "../checked.ts"
 import { asRow, groupBy, type Row } from "../json.ts"
 import { findNamed } from "../names.ts"
+import type { Mark } from "../policy/classify.ts"
 import type { DigestIndex, Method, OperationDetails, Parameter } from "./digest.ts"
 
 /** Only a contract makes these, so a request can only be built for something that XOS published. */
@@ -25,6 +26,10 @@ class Operation {
 
   get details(): OperationDetails {
     return this.contract.line(this.line) as OperationDetails
+  }
+
+  get marks(): ReadonlyArray<Mark> {
+    return this.contract.marksOf(this.id)
   }
 
   get summary(): string {
@@ -82,6 +87,7 @@ export class Contract {
   private readonly lines: ReadonlyArray<string>
   private readonly parsed = new Map<number, unknown>()
   private readonly schemaLines: ReadonlyMap<string, number>
+  private readonly marks: ReadonlyMap<string, ReadonlyArray<Mark>>
 
   constructor(digest: string) {
     this.lines = digest.split("\n")
@@ -97,6 +103,11 @@ export class Contract {
     this.resources = resources
     this.paths = new Set(operations.map(({ path }) => path).concat(index.otherPaths))
     this.schemaLines = new Map(index.schemas)
+    this.marks = new Map(index.marks)
+  }
+
+  marksOf(operationId: string): ReadonlyArray<Mark> {
+    return this.marks.get(operationId) ?? []
   }
 
   line(number: number): unknown {

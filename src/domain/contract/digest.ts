@@ -1,10 +1,13 @@
 import * as Either from "effect/Either"
 import { asArray, asRow, asText, isRow, type Row } from "../json.ts"
+import type { Mark } from "../policy/classify.ts"
+import { follow, moduleOf, type RawOperation } from "./document.ts"
+import { marksOf } from "./marks.ts"
 import { ownSentences } from "./prose.ts"
 import { slimSchema } from "./slimSchema.ts"
 
 /** Raise this whenever a digest gains, loses or reshapes anything, so that cached ones are dropped. */
-export const DIGEST_FORMAT = 1
+export const DIGEST_FORMAT = 2
 
 export type Method = "GET" | "POST" | "PATCH" | "DELETE"
 
@@ -18,6 +21,8 @@ export interface Parameter {
 
 export interface OperationDetails {
   readonly capability: string | null
+  /** The table behind the operation, as `app.projects`. */
+  readonly table: string | null
   readonly summary: string
   readonly description: string
   /** The sentence on the resource that opens the description. */
@@ -38,6 +43,8 @@ export interface OperationDetails {
 export interface DigestIndex {
   readonly operations: ReadonlyArray<readonly [id: string, method: Method, path: string, module: string, line: number]>
   readonly schemas: ReadonlyArray<readonly [name: string, line: number]>
+  /** What the write policy needs to know of the document: the few writes that have any mark. */
+  readonly marks: ReadonlyArray<readonly [id: string, marks: ReadonlyArray<Mark>]>
   /** Paths with an operation that could not be read. The API still routes to them. */
   readonly otherPaths: ReadonlyArray<string>
 }
@@ -46,17 +53,8 @@ const METHODS: Readonly<Record<string, Method>> = { get: "GET", post: "POST", pa
 const OPERATION_ID = /^[A-Za-z][\w-]*\.[A-Za-z][\w-]*$/
 // Whole segments only, and no dot segments: nothing in a template can move the request off its own route.
 const PATH_TEMPLATE = /^(?:\/(?:\{[\w-]+\}|(?!\.+(?:\/|$))[\w.~:@-]+))+$/
-const MOST_REFERENCE_HOPS = 8
-
-const follow = (document: Row, value: unknown, hops = 0): Row | undefined => {
-  if (!isRow(value) || hops > MOST_REFERENCE_HOPS) return undefined
-  if (typeof value.$ref !== "string") return value
-  const target = value.$ref
-    .split("/")
-    .slice(1)
-    .reduce<unknown>((parent, key) => asRow(parent)[key], document)
-  return follow(document, target, hops + 1)
-}
+// The server sends these headers itself. And every delete is said to go to Trash, though many do not.
+const MISLEADING_SENTENCE = /\b(?:If-(?:None-)?Match|Idempotency-Key|ETag)\b|^Soft-deletes\b/i
 
 const jsonSchemaOf = (holder: Row | undefined): Row | null => {
   const media = Object.entries(asRow(holder?.content)).find(([type]) => type.includes("json"))
@@ -77,11 +75,9 @@ const parameterOf = (raw: Row): Parameter | undefined =>
 const orderOf = (extension: Row): ReadonlyArray<string> =>
   asArray(extension.by).map((field) => `${extension.descending === true ? "-" : ""}${asText(field)}`)
 
-interface Found {
-  readonly id: string
+interface Found extends RawOperation {
   readonly method: Method
   readonly path: string
-  readonly raw: Row
   readonly parameters: ReadonlyArray<unknown>
 }
 
@@ -110,6 +106,9 @@ export const digest = (document: unknown): Either.Either<string, string> => {
   if (!isRow(document) || !isRow(document.paths)) return Either.left("it is not an OpenAPI document")
   const { found, otherPaths } = findOperations(document)
   if (found.length === 0) return Either.left("it lists no XOS operations")
+  if (found.filter(({ raw }) => asText(raw["x-xos-capability"]) !== "").length < found.length / 2) {
+    return Either.left("it describes another API: its operations lack XOS's x-xos-capability")
+  }
 
   const lines = [""]
   const addLine = (value: unknown): number => lines.push(JSON.stringify(value)) - 1
@@ -130,22 +129,24 @@ export const digest = (document: unknown): Either.Either<string, string> => {
   const operations = found.map(({ id, method, parameters, path, raw }, index) => {
     const responses = asRow(raw.responses)
     const success = Object.keys(responses).find((status) => status.startsWith("2"))
+    const useful = (sentences[index] ?? []).filter((sentence) => !MISLEADING_SENTENCE.test(sentence))
     const details: OperationDetails = {
       capability: asText(raw["x-xos-capability"]) || null,
+      table: asText(raw["x-xos-table"]) || null,
       summary: asText(raw.summary),
-      description: sentences[index]?.join(" ") ?? "",
-      about: sentences[index]?.[0] ?? "",
+      description: useful.join(" "),
+      about: useful[0] ?? "",
       parameters: parameters.flatMap(readParameter),
       body: raw.requestBody ? (jsonSchemaOf(follow(document, raw.requestBody)) ?? {}) : null,
       response: success ? jsonSchemaOf(follow(document, responses[success])) : null,
       status: Number(success) || null,
       order: orderOf(asRow(raw["x-xos-order"]))
     }
-    return [id, method, path, asText(asArray(raw.tags)[0]) || "General", addLine(details)] as const
+    return [id, method, path, moduleOf(raw), addLine(details)] as const
   })
   const schemas = Object.entries(asRow(asRow(document.components).schemas)).map(
     ([name, schema]) => [name, addLine(slimSchema(schema))] as const
   )
-  lines[0] = JSON.stringify({ operations, schemas, otherPaths } satisfies DigestIndex)
+  lines[0] = JSON.stringify({ operations, schemas, marks: marksOf(document, found), otherPaths } satisfies DigestIndex)
   return Either.right(lines.join("\n"))
 }

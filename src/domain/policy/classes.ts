@@ -4,18 +4,22 @@
  */
 export type Reach = "ordinary" | "indirect" | "privileged" | "indirect and privileged"
 
-/** A write that the table does not name takes its module's class, so what XOS adds later lands on the safe side. */
-export const MODULE_DEFAULTS: Readonly<Record<string, Reach>> = {
-  Settings: "privileged",
-  Identity: "privileged",
-  Platform: "indirect"
-}
+/** A write that the table does not name takes its module's class. One in a module that is not here is privileged. */
+export const MODULE_CLASSES: ReadonlyArray<{ readonly reach: Reach; readonly names: string }> = [
+  { reach: "privileged", names: "Settings Identity" },
+  { reach: "indirect", names: "Platform" },
+  {
+    reach: "ordinary",
+    names: `Home Projects Activity Schedule Work Show Knowledge Places Logistics Advancing Hospitality Assets
+      Opportunities People Crew Credentials Finance Procurement Vendors Safety Canon Reports Gateway Workforce`
+  }
+]
 
 export const CLASS_TABLE: ReadonlyArray<{ readonly reach: Reach; readonly why: string; readonly names: string }> = [
   {
     reach: "indirect and privileged",
     why: "runs any other operation",
-    names: "aiSuggestions.confirm aiSuggestions.apply"
+    names: "aiSuggestions.confirm aiSuggestions.apply aurora.applyDraft"
   },
   {
     reach: "indirect and privileged",
@@ -31,6 +35,21 @@ export const CLASS_TABLE: ReadonlyArray<{ readonly reach: Reach; readonly why: s
     reach: "indirect and privileged",
     why: "sends data to a webhook",
     names: "automationRuns.deliverWebhook"
+  },
+  {
+    reach: "indirect and privileged",
+    why: "sets up or reruns an automation, which writes in any module",
+    names: "automations automationRuns"
+  },
+  {
+    reach: "privileged",
+    why: "lets people in without an account",
+    names: "showcallerLinks liveLinks formLinks vendorIntakeLinks stakeholderPackRecipients"
+  },
+  {
+    reach: "privileged",
+    why: "alerts many people at once",
+    names: "crisisAlerts weatherHolds"
   },
   {
     reach: "privileged",
@@ -52,14 +71,16 @@ export const CLASS_TABLE: ReadonlyArray<{ readonly reach: Reach; readonly why: s
     reach: "privileged",
     why: "exports or shares data",
     names: `exportJobs payrollExports postingLines.export profileShares savedViewShares reportRuns reportSchedules
-      reportScheduleRecipients`
+      reportScheduleRecipients stakeholderPacks stakeholderPackItems`
   },
   {
     reach: "indirect",
     why: "writes other modules' rows",
-    names: `importJobs importBatches mergeReviews approvalInstances approvalDecisions notifications.act automations
-      automationRuns templateApplications inboundMessages.file trashItems customFieldValues offers.accept
-      purchaseOrders.receive purchaseOrders.returnGoods engagedAllocations`
+    names: `importJobs importBatches mergeReviews approvalInstances approvalDecisions notifications.act
+      templateApplications inboundMessages.file trashItems customFieldValues offers.accept purchaseOrders.receive
+      purchaseOrders.returnGoods engagedAllocations advanceAllocations.issue permitRequirements.track
+      permitRequirements.transition inspectionResults trainingCompletions.issueCertification formSubmissions.create
+      guestCheckIns.create`
   },
   {
     reach: "ordinary",

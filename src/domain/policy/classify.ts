@@ -1,4 +1,10 @@
-import { CLASS_TABLE, DESTRUCTIVE_POSTS, MODULE_DEFAULTS } from "./classes.ts"
+import { words } from "../text.ts"
+import { names } from "../xos/fact.ts"
+import { CLASS_TABLE, DESTRUCTIVE_POSTS, MODULE_CLASSES, type Reach } from "./classes.ts"
+import { speaksOfASecret } from "./secrets.ts"
+
+/** What the contract shows about a write, beyond its name. */
+export type Mark = "notMarkedAsXos" | "returnsASecret" | "writesAnotherModule"
 
 /** All that the policy knows of an operation. */
 export interface PolicySubject {
@@ -7,6 +13,7 @@ export interface PolicySubject {
   readonly verb: string
   readonly module: string
   readonly method: string
+  readonly marks?: ReadonlyArray<Mark>
 }
 
 export interface WriteClass {
@@ -17,18 +24,51 @@ export interface WriteClass {
   readonly why: string
 }
 
-const NAMED = new Map(CLASS_TABLE.flatMap((row) => row.names.split(/\s+/).map((name) => [name, row] as const)))
-const BY_MODULE = new Map(
-  Object.entries(MODULE_DEFAULTS).map(([module, reach]) => [module, { reach, why: `is a write in ${module}` }])
-)
+interface Reason {
+  readonly reach: Reach
+  readonly why: string
+}
 
-export const classify = ({ id, method, module, resource }: PolicySubject): WriteClass => {
-  const row = NAMED.get(id) ?? NAMED.get(resource) ?? BY_MODULE.get(module)
+const NAMED = new Map(CLASS_TABLE.flatMap((row) => names(row.names).map((name) => [name, row] as const)))
+const MODULES = new Map(MODULE_CLASSES.flatMap((row) => names(row.names).map((name) => [name, row.reach] as const)))
+
+const hasMark =
+  (mark: Mark) =>
+  ({ marks }: PolicySubject): boolean =>
+    marks?.includes(mark) === true
+
+const hasWord =
+  (wanted: string) =>
+  ({ id }: PolicySubject): boolean =>
+    words(id).some((word) => word === wanted || word === `${wanted}s`)
+
+/** What XOS adds later is in no table. These rules catch it, and only ever add to a write's class. */
+const RULES: ReadonlyArray<Reason & { readonly applies: (subject: PolicySubject) => boolean }> = [
+  { reach: "privileged", why: "is not marked as one of XOS's operations", applies: hasMark("notMarkedAsXos") },
+  { reach: "privileged", why: "is in an unknown module", applies: ({ module }) => !MODULES.has(module) },
+  { reach: "privileged", why: "answers with a token, code, secret or link", applies: hasMark("returnsASecret") },
+  { reach: "privileged", why: "is named for a token, code, secret or link", applies: ({ id }) => speaksOfASecret(id) },
+  { reach: "indirect and privileged", why: "is named for an automation", applies: hasWord("automation") },
+  { reach: "privileged", why: "is named for an alert", applies: hasWord("alert") },
+  { reach: "privileged", why: "is named for a broadcast", applies: hasWord("broadcast") },
+  { reach: "indirect", why: "writes another module's table", applies: hasMark("writesAnotherModule") }
+]
+
+const reasonsFor = (subject: PolicySubject): ReadonlyArray<Reason> => {
+  const { id, module, resource } = subject
+  const byModule = { reach: MODULES.get(module) ?? "ordinary", why: `is a write in ${module}` }
+  return [NAMED.get(id) ?? NAMED.get(resource) ?? byModule, ...RULES.filter(({ applies }) => applies(subject))]
+}
+
+export const classify = (subject: PolicySubject): WriteClass => {
+  const reasons = reasonsFor(subject)
+  const indirect = reasons.find(({ reach }) => reach.includes("indirect"))
+  const privileged = reasons.find(({ reach }) => reach.includes("privileged"))
   return {
-    destructive: method === "DELETE" || DESTRUCTIVE_POSTS.includes(id),
-    indirect: row?.reach.includes("indirect") ?? false,
-    privileged: row?.reach.includes("privileged") ?? false,
-    why: row?.why ?? "is everyday work"
+    destructive: subject.method === "DELETE" || DESTRUCTIVE_POSTS.includes(subject.id),
+    indirect: indirect !== undefined,
+    privileged: privileged !== undefined,
+    why: (privileged ?? indirect)?.why ?? "is everyday work"
   }
 }
 

@@ -1,5 +1,5 @@
 import { classify, type PolicySubject } from "./classify.ts"
-import type { Level, Named, Scope } from "./scope.ts"
+import type { Level, Named, ResolvedPolicy } from "./scope.ts"
 
 export type Decision =
   | { readonly verdict: "allowed" }
@@ -23,30 +23,30 @@ export const covers = (named: Named, subject: PolicySubject): boolean =>
 export const hasEntries = (named: Named): boolean => Object.values(named).some((names) => names.size > 0)
 
 /** The whole policy: a read is allowed unless denied; a write must meet every condition that applies to it. */
-export const decide = (scope: Scope, subject: PolicySubject): Decision => {
-  if (scope.denyFault !== undefined) return { verdict: "misconfigured", detail: scope.denyFault }
-  if (covers(scope.deny, subject)) {
+export const decide = (policy: ResolvedPolicy, subject: PolicySubject): Decision => {
+  if (policy.denyFault !== undefined) return { verdict: "misconfigured", detail: policy.denyFault }
+  if (covers(policy.deny, subject)) {
     return {
       verdict: "denied",
       detail: `The operator blocked ${subject.id} with --deny; only removing that entry allows it.`
     }
   }
   if (subject.method === "GET") return ALLOWED
-  if (scope.writeFault !== undefined) return { verdict: "misconfigured", detail: scope.writeFault }
+  if (policy.writeFault !== undefined) return { verdict: "misconfigured", detail: policy.writeFault }
 
   const { destructive, indirect, privileged, why } = classify(subject)
-  const by = levelsNaming(scope.write, subject)
+  const by = levelsNaming(policy.write, subject)
   const conditions: ReadonlyArray<readonly [met: boolean, otherwise: string]> = [
-    [covers(scope.write, subject), "is not in the write scope"],
+    [covers(policy.write, subject), "is not in the write scope"],
     [!privileged || by.resource || by.operation, `is privileged (it ${why}), so \`all\` and modules do not cover it`],
     [!indirect || by.all || by.resource || by.operation, `is indirect (it ${why}), so a module does not cover it`],
     [
-      !(indirect && hasEntries(scope.deny)) || by.operation,
+      !(indirect && hasEntries(policy.deny)) || by.operation,
       `is indirect (it ${why}) and could reach what is denied, so only its id covers it`
     ]
   ]
   const unmet = conditions.find(([met]) => !met)
-  const needsDelete = destructive && !scope.allowDelete
+  const needsDelete = destructive && !policy.allowDelete
   if (!unmet && !needsDelete) return ALLOWED
 
   const flags = [...(unmet ? ["--write", subject.id] : []), ...(needsDelete ? ["--allow-delete"] : [])]

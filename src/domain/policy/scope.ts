@@ -14,7 +14,7 @@ export type Level = "all" | "module" | "resource" | "operation"
 export type Named = Readonly<Record<Level, ReadonlySet<string>>>
 
 /** The settings, with each entry resolved against the catalog. */
-export interface Scope {
+export interface ResolvedPolicy {
   readonly write: Named
   readonly deny: Named
   readonly allowDelete: boolean
@@ -23,6 +23,9 @@ export interface Scope {
   /** Why nothing can be decided: a `--deny` entry names nothing. */
   readonly denyFault: string | undefined
 }
+
+/** The name that the library exports it under. */
+export type Scope = ResolvedPolicy
 
 interface Candidate {
   readonly level: Level
@@ -55,7 +58,7 @@ const toNamed = (found: ReadonlyArray<Candidate>): Named => {
   return { all: at("all"), module: at("module"), resource: at("resource"), operation: at("operation") }
 }
 
-export const resolveScope = (settings: PolicySettings, operations: ReadonlyArray<PolicySubject>): Scope => {
+export const resolveScope = (settings: PolicySettings, operations: ReadonlyArray<PolicySubject>): ResolvedPolicy => {
   const candidates = candidatesOf(operations)
   const anySpelling = (entry: string): ReadonlyArray<Candidate> => {
     const wanted = fold(entry)
