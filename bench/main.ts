@@ -2,14 +2,13 @@
 import { cpus } from "node:os"
 import { clients } from "./clients.ts"
 import { peer } from "./peer.ts"
-import { profile } from "./profile.ts"
 import { missed } from "./report.ts"
 import { soak } from "./soak.ts"
 import { answers } from "./tokens.ts"
 import { wide } from "./wide.ts"
 import { crashes, plans, policy } from "./writes.ts"
 
-const SECTIONS = { peer, profile, answers, policy, plans, wide, soak, crashes, clients }
+const SECTIONS = { peer, answers, policy, plans, wide, soak, crashes, clients }
 
 const wanted = process.argv.slice(2)
 const unknown = wanted.find((name) => !Object.hasOwn(SECTIONS, name))

@@ -7,7 +7,6 @@ import { type BuildOptions, build, type Plugin } from "esbuild"
 import manifest from "../package.json" with { type: "json" }
 import { noticesFor } from "./notices.ts"
 import { primeCodeCache } from "./primeCodeCache.ts"
-import { trimSdk } from "./trimSdk.ts"
 
 const common = {
   bundle: true,
@@ -38,8 +37,8 @@ const results = await Promise.all([
     ...command,
     entryPoints: ["src/main.ts"],
     outfile: "dist/main.cjs",
-    plugins: [sandboxApart, trimSdk],
-    banner: { js: '(function(module,exports,require){"use strict";' },
+    plugins: [sandboxApart],
+    banner: { js: '(function(module,exports,require,__filename,__dirname){"use strict";' },
     footer: { js: "})" }
   }),
   build({ ...command, entryPoints: ["src/sandbox/index.ts"], outfile: "dist/sandbox.cjs" }),
@@ -51,7 +50,7 @@ const results = await Promise.all([
     splitting: true,
     external: Object.keys(manifest.peerDependencies),
     banner: {
-      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);'
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url), __filename = import.meta.url;'
     }
   })
 ])

@@ -7,14 +7,23 @@ export * from "./errors/ToolError.ts"
 export { type Failure, toFailure } from "./errors/toFailure.ts"
 export { Catalog } from "./layers/Catalog.ts"
 export { type Settings, XosConfig } from "./layers/Config.ts"
+export { Credential } from "./layers/Credential.ts"
 export { Journal } from "./layers/Journal.ts"
 export { stderrLogger } from "./layers/logger.ts"
-export { read } from "./layers/reading/read.ts"
-export { NodePlatformLayer, type Services, ServicesLayer } from "./layers/services.ts"
+export { Reader, read } from "./layers/Reader.ts"
+export {
+  callerLayer,
+  NodePlatformLayer,
+  type ReadServices,
+  ServerLayer,
+  type Services,
+  ServicesLayer
+} from "./layers/services.ts"
 export { type Authorised, type Restriction, WritePolicy } from "./layers/WritePolicy.ts"
-export { singleWrite as write } from "./layers/writing/single.ts"
 export { XosApi } from "./layers/XosApi.ts"
-export { serve, serveOn } from "./mcp/serve.ts"
+export { serveOn } from "./mcp/server.ts"
+export { serve } from "./mcp/stdio.ts"
+export { singleWrite as write } from "./programs/write/single.ts"
 export { tools } from "./tools/all.ts"
 export { defineTool, type Tool } from "./tools/defineTool.ts"
 export { findOperation } from "./tools/inputs.ts"

@@ -1,56 +1,54 @@
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
-import * as Redacted from "effect/Redacted"
 import * as RuntimeFlags from "effect/RuntimeFlags"
 import * as RuntimeFlagsPatch from "effect/RuntimeFlagsPatch"
-import type * as Scope from "effect/Scope"
 import { type CommandLine, parseCommandLine } from "./cli/commandLine.ts"
 import { help } from "./cli/help.ts"
 import { print, tell } from "./cli/print.ts"
-import { environmentFor, warnAbout, withoutAnyKey } from "./cli/startup.ts"
-import { type Connection, type Options, readConnection, readOptions } from "./domain/settings.ts"
+import { checkVariables, commandSource, warnAbout, withoutAnyKey } from "./cli/startup.ts"
 import { VERSION } from "./domain/version.ts"
-import { type Settings, XosConfig } from "./layers/Config.ts"
+import type { InvalidConfiguration } from "./errors/ToolError.ts"
+import { type Surroundings, XosConfig } from "./layers/Config.ts"
+import { Credential } from "./layers/Credential.ts"
 import { stderrLogger } from "./layers/logger.ts"
-import { NodePlatformLayer, ServicesLayer } from "./layers/services.ts"
-import { thenBuild } from "./layers/stack.ts"
+import { NodePlatformLayer, type Services, ServicesLayer } from "./layers/services.ts"
 import { WritePolicy } from "./layers/WritePolicy.ts"
-import { serve } from "./mcp/serve.ts"
+import { serve } from "./mcp/stdio.ts"
 import { tools } from "./tools/all.ts"
 
 const loadCommands = Effect.promise(() => import("./cli/commands.ts"))
 
-const demoConnection: Effect.Effect<Connection & Partial<Settings>, never, Scope.Scope> = Effect.acquireRelease(
+const startDemo = Effect.acquireRelease(
   Effect.promise(() =>
     import("./sandbox/index.ts").then(({ startSandbox }) => startSandbox({ recordRequests: false }))
   ),
   (sandbox) => Effect.promise(() => sandbox.close())
-).pipe(
-  Effect.map(({ apiKey, baseUrl }) => ({ baseUrl, apiKey: Redacted.make(apiKey), folders: undefined, useProxy: false }))
 )
 
-const run = (line: CommandLine, settings: Connection & Options, afterServing: () => void): Effect.Effect<number> => {
-  const { command } = line
-  const everything = Layer.scopedContext(
-    Layer.build(stderrLogger(settings)).pipe(
-      thenBuild(XosConfig.layer(settings)),
-      thenBuild(NodePlatformLayer),
-      thenBuild(WritePolicy.layer),
-      thenBuild(ServicesLayer)
-    )
+const settingsLayer = (line: CommandLine): Layer.Layer<XosConfig | Credential, InvalidConfiguration> =>
+  Layer.unwrapScoped(
+    Effect.gen(function* () {
+      yield* checkVariables(line, process.env)
+      const demo = line.flags.has("demo") ? yield* startDemo : undefined
+      const environment = demo ? { ...process.env, XOS_BASE_URL: demo.baseUrl, XOS_API_KEY: demo.apiKey } : process.env
+      const surroundings: Partial<Surroundings> = demo ? { folders: undefined, useProxy: false } : {}
+      const source = commandSource(line, environment)
+      return Layer.provideMerge(Credential.layerFrom(source), XosConfig.layerFrom(source, surroundings))
+    })
   )
-  const program = command
-    ? Effect.flatMap(loadCommands, ({ runCommand }) => runCommand(command, line))
-    : Effect.as(Effect.tap(serve(tools), afterServing), 0)
-  // The command has nowhere to send spans or fiber metrics.
-  return program.pipe(
-    Effect.withTracerEnabled(false),
-    Effect.withRuntimeFlagsPatch(RuntimeFlagsPatch.disable(RuntimeFlags.RuntimeMetrics)),
-    Effect.provide(everything)
+
+const LoggerLayer = Layer.unwrapEffect(
+  Effect.zipWith(XosConfig, Credential, ({ logLevel }, { apiKey }) => stderrLogger({ apiKey, logLevel }))
+)
+
+const mainLayer = (line: CommandLine): Layer.Layer<Services | Credential | FileSystem, InvalidConfiguration> =>
+  ServicesLayer.pipe(
+    Layer.provideMerge(Layer.mergeAll(WritePolicy.layer, NodePlatformLayer, LoggerLayer)),
+    Layer.provideMerge(settingsLayer(line))
   )
-}
 
 const badSettings = (message: string, line?: CommandLine): Effect.Effect<number> => {
   const safe = withoutAnyKey(message, process.env)
@@ -62,17 +60,18 @@ const badSettings = (message: string, line?: CommandLine): Effect.Effect<number>
 const start = (line: CommandLine, afterServing: () => void): Effect.Effect<number> => {
   if (line.flags.has("help")) return Effect.as(print(help()), 0)
   if (line.flags.has("version")) return Effect.as(print([VERSION]), 0)
-  const isDemo = line.flags.has("demo")
   return Effect.gen(function* () {
-    const options = yield* readOptions(line.flags, process.env)
-    const connection = isDemo
-      ? yield* demoConnection
-      : yield* readConnection(environmentFor(line.command, process.env), options.allowHttp)
-    yield* warnAbout(options, line, process.env)
-    return yield* run(line, { ...options, ...connection }, isDemo ? () => {} : afterServing)
+    yield* warnAbout(yield* XosConfig, line, process.env)
+    if (line.command) return yield* (yield* loadCommands).runCommand(line.command, line)
+    yield* serve(tools)
+    if (!line.flags.has("demo")) afterServing()
+    return 0
   }).pipe(
-    Effect.scoped,
-    Effect.catchAll((message) => badSettings(message, line))
+    Effect.provide(mainLayer(line)),
+    // The command has nowhere to send spans or fiber metrics.
+    Effect.withTracerEnabled(false),
+    Effect.withRuntimeFlagsPatch(RuntimeFlagsPatch.disable(RuntimeFlags.RuntimeMetrics)),
+    Effect.catchAll(({ detail }) => badSettings(detail, line))
   )
 }
 

@@ -149,6 +149,8 @@ describe("config", () => {
   const LAUNCHES = {
     "claude-desktop": (text) => JSON.parse(text).mcpServers.xos,
     cursor: (text) => JSON.parse(text).mcpServers.xos,
+    "gemini-cli": (text) => JSON.parse(text).mcpServers.xos,
+    "copilot-cli": (text) => JSON.parse(text).mcpServers.xos,
     vscode: (text) => JSON.parse(text).servers.xos,
     codex: (text) => {
       const { args, command, ...env } = Object.fromEntries(
@@ -160,6 +162,7 @@ describe("config", () => {
       const words = execFileSync("sh", ["-c", `printf '%s\\n' ${text}`], { encoding: "utf8" })
         .trimEnd()
         .split("\n")
+      expect(words.slice(0, 5)).toEqual(["claude", "mcp", "add", "--scope", "user"])
       const [command, ...args] = words.slice(words.indexOf("--") + 1)
       return {
         command,

@@ -27,14 +27,17 @@ describe("--confirm", () => {
   })
 
   test.each([
-    ["declines", () => ({ action: "decline" })],
-    ["dismisses it", () => ({ action: "cancel" })],
-    ["unticks the box", () => ({ action: "accept", content: { confirm: false } })],
-    ["has a client that fails", () => Promise.reject(new Error("no window"))],
-    ["has a client that cannot ask", undefined]
-  ])("when the person %s, nothing is sent", async (_, answer) => {
+    ["declines", () => ({ action: "decline" }), "said no"],
+    ["is not there", () => ({ action: "cancel" }), "Nobody answered"],
+    ["leaves the box unticked", () => ({ action: "accept", content: { confirm: false } }), "has not said yes"],
+    ["has a client that accepts with no content", () => ({ action: "accept" }), "has not said yes"],
+    ["has a client that accepts with empty content", () => ({ action: "accept", content: {} }), "has not said yes"],
+    ["has a client that accepts with null", () => ({ action: "accept", content: null }), "has not said yes"],
+    ["has a client that fails", () => Promise.reject(new Error("no window")), "cannot ask"],
+    ["has a client that cannot ask", undefined, "cannot ask"]
+  ])("when the person %s, nothing is sent", async (_, answer, why) => {
     const { error, ok, writes } = await served(CONFIRMING, {}, { answer })
-    expect((await error(...create)).error).toBe("not_confirmed")
+    expect(await error(...create)).toEqual({ error: "not_confirmed", detail: expect.stringContaining(why) })
     expect(
       (await error("xos_apply", { plan_id: (await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })).plan_id })).error
     ).toBe("not_confirmed")

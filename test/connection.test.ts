@@ -38,6 +38,8 @@ test.each([
   ['{"jsonrpc":"2.0","id":7}\n', 7, -32600],
   ['{"jsonrpc":"2.0","id":7,"method":"tools/call","params":"x"}\n', 7, -32602],
   ['{"jsonrpc":"2.0","id":7,"method":"tools/call"}\n', 7, -32602],
+  ['{"jsonrpc":"2.0","id":7,"method":"initialize","params":{"protocolVersion":5}}\n', 7, -32602],
+  ['{"jsonrpc":"2.0","id":7,"method":"tools/list","params":{"cursor":5}}\n', 7, -32602],
   ['{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"arguments":{}}}\r\n', 7, -32602],
   ['\ufeff{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"xos_list","arguments":"x"}}\n', 7, -32602]
 ])("the line %j gets an error, and the next request works", async (line, id, code) => {
@@ -55,7 +57,7 @@ test("a request over 8 MB is refused under its own id, wherever the client puts 
   expect((await (await raw()).request("tools/call", { name: "xos_list", arguments: big })).error.code).toBe(-32600)
 })
 
-test.each([0, 9, "a"])(
+test.each([0, 9, "a", ""])(
   "cancelling the read with id %j aborts its HTTP request and leaves it unanswered",
   async (id) => {
     const { inject, messages, request, sandbox, send, sent } = await raw()

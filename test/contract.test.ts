@@ -299,9 +299,11 @@ test("any document gives a catalog or a reason, and nothing that reads the catal
             fillPath(found, { id: "x" }),
             parseListQuery(found, { filter: body })
           ]
-          expect(outcomes.filter((outcome) => Either.isLeft(outcome) && outcome.left._tag !== "InvalidParams")).toEqual(
-            []
-          )
+          expect(
+            outcomes.filter(
+              (outcome) => Either.isLeft(outcome) && !["InvalidParams", "UnknownName"].includes(outcome.left._tag)
+            )
+          ).toEqual([])
           read++
         }
       }

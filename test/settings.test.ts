@@ -36,6 +36,11 @@ test.each([
   [[], { XOS_BASE_URL: "https://me:secret@xos.test/v1" }, /XOS_BASE_URL must hold no user name/],
   [[], { XOS_BASE_URL: "http://xos.test/v1" }, /--allow-http/],
   [[], { XOS_MCP_ALLOW_DELETE: "maybe" }, /XOS_MCP_ALLOW_DELETE must be true or false/],
+  [["--write", "all"], { XOS_CONFIRM: "true" }, /XOS_CONFIRM is not a setting. Rename it to XOS_MCP_CONFIRM/],
+  [["--write", "all"], { XOS_DENY: "calendars" }, /Rename it to XOS_MCP_DENY/],
+  [[], { XOS_MCP_DENNY: "Finance" }, /Rename it to XOS_MCP_DENY/],
+  [[], { xos_mcp_maxwrites: "5" }, /Rename it to XOS_MCP_MAX_WRITES/],
+  [["--time-zone", "EST"], {}, /--time-zone must be an IANA name/],
   [["--write purchaseOrders"], {}, /Make it two: "--write", "purchaseOrders"/],
   [["--wirte", "all"], {}, /Did you mean --write/],
   [["--write"], {}, /--write needs a value/],
@@ -57,8 +62,8 @@ test.each([
   expect(sandbox.requests).toEqual([])
 })
 
-test("--allow-delete with no write scope is read-only and says so; a misspelt variable is pointed out", async () => {
-  const { client, stderr } = await served(["--allow-delete"], {}, { env: { XOS_MCP_DENNY: "Finance" } })
+test("--allow-delete with no write scope is read-only and says so; an unknown variable is pointed out", async () => {
+  const { client, stderr } = await served(["--allow-delete"], {}, { env: { XOS_MCP_DENY_LIST_V2: "", XOS_KEY: "x" } })
   expect((await client.listTools()).tools).toHaveLength(7)
   await until(() => /read-only[\s\S]*Did you mean XOS_MCP_DENY/.test(stderr()))
 })

@@ -5,7 +5,7 @@ import { CALENDAR, isApi, world } from "./support/harness.ts"
 import { inProcess } from "./support/inProcess.ts"
 
 test("the key appears in no span, even when it is echoed or the request fails", async () => {
-  const { inject, sandbox } = await world()
+  const { inject, sandbox, sent } = await world()
   const key = sandbox.apiKey
   const spans = []
   const recording = (tracer) =>
@@ -35,7 +35,7 @@ test("the key appears in no span, even when it is echoed or the request fails", 
     })),
     { depth: 12 }
   )
-  expect(spans.filter(({ name }) => name === "XosApi.send")).toHaveLength(3)
+  expect(spans.filter(({ name }) => name === "XosApi.send")).toHaveLength(sent().length)
   expect(recorded).toContain("[redacted]")
   expect(recorded).not.toContain(key)
 })

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util"
 import * as Either from "effect/Either"
 import { nearest } from "../domain/names.ts"
-import { SETTINGS, type Setting } from "../domain/settings.ts"
+import { SETTINGS, type Setting } from "../domain/settings/options.ts"
 import { quote } from "../domain/text.ts"
 
 type Flag = Pick<Setting, "flag" | "takes" | "help">
@@ -24,7 +24,7 @@ export const COMMANDS = {
   },
   config: {
     takes: "<client>",
-    help: "Print configuration for claude-desktop, claude-code, cursor, vscode or codex",
+    help: "Print configuration for a client, such as claude-desktop or cursor",
     flags: [JSON_FLAG]
   }
 } as const satisfies Record<string, { takes: string; help: string; flags: ReadonlyArray<Flag> }>

@@ -1,10 +1,10 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
-import type { HttpClient } from "@effect/platform/HttpClient"
 import * as Effect from "effect/Effect"
-import { withoutKey } from "../domain/settings.ts"
+import { withoutKey } from "../domain/settings/connection.ts"
 import type { ToolError } from "../errors/ToolError.ts"
 import { toErrorBody } from "../errors/toFailure.ts"
 import { XosConfig } from "../layers/Config.ts"
+import { Credential } from "../layers/Credential.ts"
 import { asCall } from "../layers/CurrentCall.ts"
 import type { Services } from "../layers/services.ts"
 import type { Command, CommandLine } from "./commandLine.ts"
@@ -14,7 +14,7 @@ import { log } from "./log.ts"
 import { policy } from "./policy.ts"
 import { print, type Report, tell } from "./print.ts"
 
-type Needs = Services | HttpClient | FileSystem
+type Needs = Services | Credential | FileSystem
 
 const show = (
   { json, lines, status = 0 }: Report,
@@ -40,13 +40,13 @@ const reportOf = (command: Command, { flags, subject }: CommandLine): Effect.Eff
 
 /** Runs a subcommand and gives the exit status: 2 for a mistake in what was asked, 1 for any other failure. */
 export const runCommand = (command: Command, line: CommandLine): Effect.Effect<number, never, Needs> =>
-  Effect.flatMap(XosConfig, ({ apiKey }) =>
+  Effect.flatMap(Credential, ({ apiKey }) =>
     Effect.matchEffect(asCall(reportOf(command, line)), {
       onSuccess: (report) => show(report, line, (text) => withoutKey(apiKey, text)),
       onFailure: (error) =>
         Effect.as(
           tell(withoutKey(apiKey, toErrorBody(error).detail)),
-          error._tag === "InvalidParams" || error._tag === "InvalidConfiguration" ? 2 : 1
+          ["InvalidParams", "UnknownName", "InvalidConfiguration"].includes(error._tag) ? 2 : 1
         )
     })
   )

@@ -1,7 +1,8 @@
 import { realpathSync } from "node:fs"
-import { type Checking, checking, refuse } from "../domain/checked.ts"
+import * as Either from "effect/Either"
+import { type Checked, refuse } from "../domain/checked.ts"
 import { findName } from "../domain/names.ts"
-import { DEFAULT_OPTIONS, type Options, SETTINGS } from "../domain/settings.ts"
+import { type Options, SETTINGS } from "../domain/settings/options.ts"
 import type { Report } from "./print.ts"
 
 /** How a client starts the server. */
@@ -45,13 +46,26 @@ const CLIENTS: Readonly<
     where: "Run this in a terminal.",
     render: ({ args, command, env }) => {
       const variables = Object.entries(env).flatMap(([name, value]) => ["--env", `${name}=${value}`])
-      return [["claude", "mcp", "add", "xos", ...variables, "--", command, ...args].map(shellWord).join(" ")]
+      return [
+        ["claude", "mcp", "add", "--scope", "user", "xos", ...variables, "--", command, ...args]
+          .map(shellWord)
+          .join(" ")
+      ]
     }
   },
   cursor: { where: "Merge this into ~/.cursor/mcp.json.", render: (launch) => json({ mcpServers: { xos: launch } }) },
   vscode: {
-    where: "Merge this into .vscode/mcp.json. VS Code asks for the key and stores it.",
+    where:
+      "Merge this into the file that the command MCP: Open User Configuration shows. VS Code asks for the key and stores it.",
     render: (launch) => json(withPromptedKey(launch))
+  },
+  "gemini-cli": {
+    where: "Merge this into ~/.gemini/settings.json.",
+    render: (launch) => json({ mcpServers: { xos: launch } })
+  },
+  "copilot-cli": {
+    where: "Merge this into ~/.copilot/mcp-config.json.",
+    render: (launch) => json({ mcpServers: { xos: { type: "local", ...launch, tools: ["*"] } } })
   },
   codex: {
     where: "Add this to ~/.codex/config.toml.",
@@ -68,30 +82,31 @@ const CLIENTS: Readonly<
 
 const flagsFor = (options: Options): ReadonlyArray<string> =>
   (Object.keys(SETTINGS) as Array<keyof Options>)
-    .filter((name) => String(options[name]) !== String(DEFAULT_OPTIONS[name]))
+    .filter((name) => String(options[name]) !== String(SETTINGS[name].byDefault))
     .flatMap((name) => [`--${SETTINGS[name].flag}`, ...(SETTINGS[name].takes ? [String(options[name])] : [])])
 
 /**
  * `baseUrl` is undefined for the demo. Desktop clients start servers without the shell's PATH, so the command is this
  * Node and this script, by their full paths.
  */
-export const config = checking(function* (
+export const config = (
   given: string | undefined,
   options: Options,
   baseUrl: string | undefined
-): Checking<Report & { readonly where: string }> {
-  const names = Object.keys(CLIENTS)
-  if (given === undefined) return yield* refuse(`config needs a client: ${names.join(", ")}.`)
-  const client = yield* findName("client", given, names)
-  const { render, where } = CLIENTS[client] as (typeof CLIENTS)[string]
-  const launch: Launch = {
-    command: process.execPath,
-    args: [realpathSync(process.argv[1] ?? ""), ...(baseUrl === undefined ? ["--demo"] : []), ...flagsFor(options)],
-    env: baseUrl === undefined ? {} : { XOS_BASE_URL: baseUrl, XOS_API_KEY: KEY_PLACEHOLDER }
-  }
-  const lines = render(launch)
-  const keyNote = lines.some((line) => /XOS_API_KEY.*\.\.\./.test(line))
-    ? ` Put your key in place of ${KEY_PLACEHOLDER}`
-    : ""
-  return { json: { client, where, ...launch, text: lines.join("\n") }, lines, where: where + keyNote }
-})
+): Checked<Report & { readonly where: string }> =>
+  Either.gen(function* () {
+    const names = Object.keys(CLIENTS)
+    if (given === undefined) return yield* refuse(`config needs a client: ${names.join(", ")}.`)
+    const client = yield* findName("client", given, names)
+    const { render, where } = CLIENTS[client] as (typeof CLIENTS)[string]
+    const launch: Launch = {
+      command: process.execPath,
+      args: [realpathSync(process.argv[1] ?? ""), ...(baseUrl === undefined ? ["--demo"] : []), ...flagsFor(options)],
+      env: baseUrl === undefined ? {} : { XOS_BASE_URL: baseUrl, XOS_API_KEY: KEY_PLACEHOLDER }
+    }
+    const lines = render(launch)
+    const keyNote = lines.some((line) => /XOS_API_KEY.*\.\.\./.test(line))
+      ? ` Put your key in place of ${KEY_PLACEHOLDER}`
+      : ""
+    return { json: { client, where, ...launch, text: lines.join("\n") }, lines, where: where + keyNote }
+  })

@@ -1,20 +1,20 @@
 import { join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
-import { HttpClient } from "@effect/platform/HttpClient"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { Contract } from "../domain/contract/Contract.ts"
+import type { Contract } from "../domain/contract/Contract.ts"
 import { asRow, asText } from "../domain/json.ts"
 import { counted, quote } from "../domain/text.ts"
+import { NetworkError, OutOfTime } from "../errors/ToolError.ts"
 import { toErrorBody } from "../errors/toFailure.ts"
+import { Catalog } from "../layers/Catalog.ts"
 import { XosConfig } from "../layers/Config.ts"
-import { digestOf, requestContract } from "../layers/contractSource.ts"
-import { randomName, replaceFile } from "../layers/files.ts"
-import { lacksScope } from "../layers/http/reply.ts"
-import { journalFolderOf } from "../layers/Journal.ts"
-import { identity } from "../layers/reading/identity.ts"
-import { type ReadError, type Road, read } from "../layers/reading/read.ts"
+import { randomName, replaceFile } from "../layers/internal/files.ts"
+import { lacksScope } from "../layers/internal/http/reply.ts"
+import { journalRootOf } from "../layers/JournalStore.ts"
+import { type ReadError, type Reader, read } from "../layers/Reader.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
+import { identity } from "../programs/read/identity.ts"
 import { guardsOf } from "./guards.ts"
 import { columns, type Report } from "./print.ts"
 
@@ -73,7 +73,7 @@ const checkKeyByListing = Effect.fnUntraced(function* (contract: Contract) {
   })
 })
 
-const checkKey = (contract: Contract): Effect.Effect<Findings, never, Road> =>
+const checkKey = (contract: Contract): Effect.Effect<Findings, never, Reader | WritePolicy> =>
   Effect.matchEffect(identity(contract), {
     onSuccess: (me) =>
       Effect.succeed({
@@ -82,7 +82,7 @@ const checkKey = (contract: Contract): Effect.Effect<Findings, never, Road> =>
           `${quote(me.person_name ?? me.person_id)} in ${quote(me.organization_name ?? me.active_organization_id)}`
         )
       }),
-    onFailure: (error): Effect.Effect<Findings, never, Road> => {
+    onFailure: (error): Effect.Effect<Findings, never, Reader | WritePolicy> => {
       if (error._tag === "Denied") {
         return Effect.map(checkKeyByListing(contract), (key) => ({
           key,
@@ -128,12 +128,15 @@ const checkFolder = Effect.fnUntraced(function* (folder: string | undefined, fix
 const checkXos = Effect.gen(function* () {
   const config = yield* XosConfig
   // The contract is fetched afresh: a cache would hide an XOS that cannot be reached.
-  const answer = yield* requestContract(yield* HttpClient, config)
-  if (answer._tag === "Unanswered") return { reachability: fail(answer.detail) }
+  const fresh = yield* Effect.either((yield* Catalog).download)
   const reachability = ok(`${new URL(config.baseUrl).host} answers.`)
-  const digest = digestOf(answer, config)
-  if (Either.isLeft(digest)) return { reachability, contract: fail(digest.left.detail) }
-  const contract = new Contract(digest.right)
+  if (Either.isLeft(fresh)) {
+    const { cause, why } = fresh.left
+    return cause instanceof NetworkError || cause instanceof OutOfTime
+      ? { reachability: fail(why) }
+      : { reachability, contract: fail(toErrorBody(fresh.left).detail) }
+  }
+  const contract = fresh.right
   return {
     reachability,
     contract: ok(
@@ -145,7 +148,7 @@ const checkXos = Effect.gen(function* () {
 })
 
 /** Reads from XOS and never writes to it. */
-export const doctor: Effect.Effect<Report, never, XosConfig | HttpClient | FileSystem | Road> = Effect.gen(
+export const doctor: Effect.Effect<Report, never, XosConfig | Catalog | FileSystem | Reader | WritePolicy> = Effect.gen(
   function* () {
     const config = yield* XosConfig
     const findings = {
@@ -156,7 +159,7 @@ export const doctor: Effect.Effect<Report, never, XosConfig | HttpClient | FileS
         "Mend its permissions, or set XDG_CACHE_HOME; until then every start is slower."
       ),
       journal: yield* checkFolder(
-        journalFolderOf(config),
+        journalRootOf(config),
         "Mend its permissions, set XDG_STATE_HOME, or pass --no-journal; until then no write is sent."
       )
     }

@@ -1,4 +1,4 @@
-import { SETTINGS, type Setting, variableOf } from "../domain/settings.ts"
+import { SETTINGS, type Setting, variableOf } from "../domain/settings/options.ts"
 import { VERSION } from "../domain/version.ts"
 import { COMMAND_FLAGS, COMMANDS, COMMON_FLAGS } from "./commandLine.ts"
 import { columns } from "./print.ts"

@@ -33,5 +33,5 @@ const saveCache = (): void => {
 }
 
 const loaded = { exports: {} as { main: (afterServing: () => void) => void } }
-script.runInThisContext()(loaded, loaded.exports, require)
+script.runInThisContext()(loaded, loaded.exports, require, bundle, __dirname)
 loaded.exports.main(saveCache)

@@ -1,15 +1,62 @@
 import * as Effect from "effect/Effect"
+import { distance } from "fastest-levenshtein"
+import { mapValues } from "../domain/json.ts"
 import { nearest } from "../domain/names.ts"
-import { type Environment, type Options, SETTINGS, variableOf } from "../domain/settings.ts"
-import type { Command, CommandLine } from "./commandLine.ts"
+import { type Options, SETTINGS, type Setting, variableOf } from "../domain/settings/options.ts"
+import { type SettingsSource, sourceOf } from "../domain/settings/source.ts"
+import { unquoted } from "../domain/settings/typed.ts"
+import { InvalidConfiguration } from "../errors/ToolError.ts"
+import type { CommandLine } from "./commandLine.ts"
 import { tell } from "./print.ts"
 
-/** `policy` and `config` never send the key, and `config` never connects, so an admin can run them before having one. */
-export const environmentFor = (command: Command | undefined, environment: Environment): Environment => ({
-  ...environment,
-  ...((command === "policy" || command === "config") && { XOS_API_KEY: "unused" }),
-  ...(command === "config" && !environment.XOS_BASE_URL?.trim() && { XOS_BASE_URL: "https://api.ghxstship.tech/v1" })
-})
+export type Environment = Readonly<Record<string, string | undefined>>
+
+const ALL_SETTINGS: Readonly<Record<string, Setting>> = SETTINGS
+const VARIABLES = Object.values(ALL_SETTINGS).map(variableOf)
+
+/** A flag beats its variable, and an empty variable is unset. */
+export const commandSource = ({ command, flags }: CommandLine, environment: Environment): SettingsSource => {
+  const values = {
+    ...mapValues(
+      ALL_SETTINGS,
+      (setting) => flags.get(setting.flag) ?? (unquoted(environment[variableOf(setting)]) || undefined)
+    ),
+    // `policy` and `config` never send the key, and `config` never connects, so an admin can run them before having one.
+    baseUrl: environment.XOS_BASE_URL?.trim() || (command === "config" ? "https://api.ghxstship.tech/v1" : ""),
+    apiKey: command === "policy" || command === "config" ? "unused" : (environment.XOS_API_KEY ?? "")
+  }
+  return sourceOf(values, (name) => {
+    const setting = ALL_SETTINGS[name]
+    if (!setting) return name === "apiKey" ? "XOS_API_KEY" : "XOS_BASE_URL"
+    return flags.has(setting.flag) ? `--${setting.flag}` : variableOf(setting)
+  })
+}
+
+/** `XOS_CONFIRM`, `xos-mcp-confirm` and `XOS_MCP_CONFRIM` all mean `XOS_MCP_CONFIRM`. */
+const settingMeantBy = (variable: string): Setting | undefined => {
+  const [, mcp, rest] = /^XOS(MCP)?(.+)$/.exec(variable.toUpperCase().replace(/[^A-Z\d]/g, "")) ?? []
+  if (rest === undefined || VARIABLES.includes(variable)) return undefined
+  const mistakes = ({ flag }: Setting): number => distance(rest, flag.toUpperCase().replaceAll("-", ""))
+  const [closest] = Object.values(ALL_SETTINGS).sort((a, b) => mistakes(a) - mistakes(b))
+  return closest && mistakes(closest) <= (mcp ? 2 : 1) ? closest : undefined
+}
+
+/** A misspelt guard would guard nothing, so the server does not start with one. */
+export const checkVariables = (
+  { flags }: CommandLine,
+  environment: Environment
+): Effect.Effect<void, InvalidConfiguration> =>
+  Effect.forEach(
+    Object.keys(environment).filter((name) => environment[name]?.trim()),
+    (name) => {
+      const meant = settingMeantBy(name)
+      if (!meant || flags.has(meant.flag) || environment[variableOf(meant)]?.trim()) return Effect.void
+      return new InvalidConfiguration({
+        detail: `${name} is not a setting. Rename it to ${variableOf(meant)}, or remove it.`
+      })
+    },
+    { discard: true }
+  )
 
 /** A message about the settings may quote an argument, and people put keys in odd places. */
 export const withoutAnyKey = (message: string, { XOS_API_KEY: key = "" }: Environment): string =>
@@ -24,7 +71,6 @@ export const warnAbout = (
   { command, flags }: CommandLine,
   environment: Environment
 ): Effect.Effect<void> => {
-  const variables = Object.values(SETTINGS).map(variableOf)
   const warnings = [
     options.allowDelete &&
       options.write.length === 0 &&
@@ -37,8 +83,8 @@ export const warnAbout = (
       "config does not check the names in --write and --deny. xos-mcp doctor with the same flags does.",
     command === "policy" && flags.has("demo") && "the demo has only some of XOS's resources.",
     ...Object.keys(environment)
-      .filter((name) => name.startsWith("XOS_MCP_") && !variables.includes(name))
-      .map((name) => `${name} is not a setting, and is ignored. Did you mean ${nearest(name, variables)[0]}?`),
+      .filter((name) => name.startsWith("XOS_MCP_") && !VARIABLES.includes(name))
+      .map((name) => `${name} is not a setting, and is ignored. Did you mean ${nearest(name, VARIABLES)[0]}?`),
     command === undefined &&
       process.stdin.isTTY &&
       "waiting for an MCP client on stdin. To check the setup, run xos-mcp doctor. Ctrl-C quits."

@@ -1,5 +1,5 @@
 import * as Either from "effect/Either"
-import { type Checked, type Checking, checking, refuse } from "./checked.ts"
+import { type Checked, refuse } from "./checked.ts"
 import { asArray, asRow, isRow, parseJson, type Row } from "./json.ts"
 import { matchName, unknownName } from "./names.ts"
 import { quote, splitList } from "./text.ts"
@@ -32,21 +32,22 @@ const sound = (value: unknown, at: string): Checked<unknown> => {
 const isLeftOut = (value: unknown): boolean =>
   value === null || value === undefined || (typeof value === "string" && value.trim() === "")
 
-const tidyMembers = checking(function* (schema: Row, given: Row, at: string): Checking<Row> {
-  const properties = asRow(schema.properties)
-  const names = Object.keys(properties)
-  const tidied: Record<string, unknown> = {}
-  for (const [spelt, value] of Object.entries(given)) {
-    const name = matchName(spelt, names)
-    if (name === undefined) return yield* refuse(unknownName(at ? `member of ${at}` : "argument", spelt, names))
-    const place = at ? `${at}.${name}` : name
-    if (isLeftOut(value)) continue
-    if (Object.hasOwn(tidied, name)) return yield* refuse(`${place} is given twice, in two spellings. Give it once.`)
-    const member = yield* tidy(asRow(properties[name]), value, place)
-    if (member !== null) tidied[name] = member
-  }
-  return tidied
-})
+const tidyMembers = (schema: Row, given: Row, at: string): Checked<Row> =>
+  Either.gen(function* () {
+    const properties = asRow(schema.properties)
+    const names = Object.keys(properties)
+    const tidied: Record<string, unknown> = {}
+    for (const [spelt, value] of Object.entries(given)) {
+      const name = matchName(spelt, names)
+      if (name === undefined) return yield* refuse(unknownName(at ? `member of ${at}` : "argument", spelt, names))
+      const place = at ? `${at}.${name}` : name
+      if (isLeftOut(value)) continue
+      if (Object.hasOwn(tidied, name)) return yield* refuse(`${place} is given twice, in two spellings. Give it once.`)
+      const member = yield* tidy(asRow(properties[name]), value, place)
+      if (member !== null) tidied[name] = member
+    }
+    return tidied
+  })
 
 const tidyStructure = (schema: Row, given: unknown, at: string): Checked<unknown> => {
   const items = asRow(schema.items)

@@ -1,19 +1,12 @@
 import * as Either from "effect/Either"
-import type { YieldWrap } from "effect/Utils"
-import { InvalidParams } from "../errors/ToolError.ts"
+import { InvalidParams, UnknownName } from "../errors/ToolError.ts"
+
+export type BadArguments = InvalidParams | UnknownName
 
 /** A value made from a caller's arguments, or the reason that it cannot be. */
-export type Checked<A> = Either.Either<A, InvalidParams>
+export type Checked<A> = Either.Either<A, BadArguments>
 
 export const refuse = (message: string): Checked<never> => Either.left(new InvalidParams({ message }))
 
-export const refuseName = (message: string): Checked<never> =>
-  Either.left(new InvalidParams({ message, unknownName: true }))
-
-export type Checking<A> = Generator<YieldWrap<Checked<unknown>>, A, never>
-
-/** `Effect.fn` for checks. V8 is slow to make a generator function, so the body is made once and not at each call. */
-export const checking =
-  <Args extends ReadonlyArray<unknown>, A>(body: (...args: Args) => Checking<A>) =>
-  (...args: Args): Checked<A> =>
-    Either.gen(() => body(...args))
+/** A refusal that a newer contract could overturn. */
+export const refuseName = (message: string): Checked<never> => Either.left(new UnknownName({ message }))

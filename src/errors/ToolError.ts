@@ -1,15 +1,18 @@
 import * as Data from "effect/Data"
 
+type Fields = Readonly<Record<string, unknown>>
+
 /** The arguments cannot work. `message` alone says what was wrong and what would work. */
-export class InvalidParams extends Data.TaggedError("InvalidParams")<{
-  readonly message: string
-  /** A newer contract might know the name, so the catalog is refreshed before this refusal stands. */
-  readonly unknownName?: boolean
-}> {}
+export class InvalidParams extends Data.TaggedError("InvalidParams")<{ readonly message: string }> {}
+
+/** The arguments name something that the contract lacks. The catalog is refreshed before this refusal stands. */
+export class UnknownName extends Data.TaggedError("UnknownName")<{ readonly message: string }> {}
 
 export class OutsideWriteScope extends Data.TaggedError("OutsideWriteScope")<{
   readonly operation: string
   readonly detail: string
+  /** The narrowest additions to the command line that would allow the write. */
+  readonly flags?: ReadonlyArray<string> | undefined
 }> {}
 
 export class Denied extends Data.TaggedError("Denied")<{ readonly operation: string; readonly detail: string }> {}
@@ -22,13 +25,22 @@ export class ApiProblem extends Data.TaggedError("ApiProblem")<{
   /** The body, whole; null if it was not JSON. */
   readonly problem: unknown
   readonly detail: string
+  readonly retryAfterMillis?: number | undefined
 }> {}
 
-/** No answer, and nothing can have changed. */
+/** No answer came. */
 export class NetworkError extends Data.TaggedError("NetworkError")<{
   readonly detail: string
-  /** The call's own time ran out, as opposed to the network failing. */
-  readonly outOfTime?: boolean
+  /** The request is known not to have left this machine. */
+  readonly unsent?: boolean
+  /** Trying again cannot help, as with a name that does not resolve. */
+  readonly lasting?: boolean
+  readonly cause?: unknown
+}> {}
+
+/** The call's own time ran out. For a long job that is a pause, not a failure. */
+export class OutOfTime extends Data.TaggedError("OutOfTime")<{
+  readonly during: "the wait for a request's turn" | "a request" | "the tool's own work"
 }> {}
 
 export class OutcomeUnknown extends Data.TaggedError("OutcomeUnknown")<{
@@ -42,32 +54,57 @@ export class NotCommitted extends Data.TaggedError("NotCommitted")<{
   readonly data: unknown
 }> {}
 
-export class BadResponse extends Data.TaggedError("BadResponse")<{ readonly detail: string }> {}
+export class BadResponse extends Data.TaggedError("BadResponse")<{
+  readonly detail: string
+  readonly cause?: unknown
+}> {}
 
-export class NotConfirmed extends Data.TaggedError("NotConfirmed")<{ readonly detail: string }> {}
+export class NotConfirmed extends Data.TaggedError("NotConfirmed")<{
+  readonly answer: "declined" | "unticked" | "dismissed" | "unanswered" | "cannot ask"
+}> {}
 
-export class WriteLimitReached extends Data.TaggedError("WriteLimitReached")<{ readonly detail: string }> {}
+export class WriteLimitReached extends Data.TaggedError("WriteLimitReached")<{
+  readonly needed: number
+  readonly left: number
+  readonly limit: number
+}> {}
 
-export class JournalUnavailable extends Data.TaggedError("JournalUnavailable")<{ readonly detail: string }> {}
+export class JournalUnavailable extends Data.TaggedError("JournalUnavailable")<{
+  readonly folder: string
+  readonly cause: Error
+}> {}
 
-export class ContractUnavailable extends Data.TaggedError("ContractUnavailable")<{ readonly detail: string }> {}
+export class ContractUnavailable extends Data.TaggedError("ContractUnavailable")<{
+  readonly url: string
+  readonly why: string
+  readonly cause?: unknown
+}> {}
 
-export class InvalidConfiguration extends Data.TaggedError("InvalidConfiguration")<{ readonly detail: string }> {}
+export class InvalidConfiguration extends Data.TaggedError("InvalidConfiguration")<{ readonly detail: string }> {
+  override get message(): string {
+    return this.detail
+  }
+}
+
+export class QueryTooLarge extends Data.TaggedError("QueryTooLarge")<{
+  readonly outOf: "time" | "requests" | "memory" | "rows"
+  /** What ran out, and how to narrow the query. */
+  readonly detail: string
+}> {}
 
 /** A planned write found its row no longer as it was planned. Nothing was sent. */
 export class RowChanged extends Data.TaggedError("RowChanged")<{ readonly detail: string }> {}
 
-export class PlanFailed extends Data.TaggedError("PlanFailed")<{
-  readonly detail: string
-  readonly report: Readonly<Record<string, unknown>>
-}> {}
+export class PlanFailed extends Data.TaggedError("PlanFailed")<{ readonly detail: string; readonly report: Fields }> {}
 
 export type ToolError =
   | InvalidParams
+  | UnknownName
   | OutsideWriteScope
   | Denied
   | ApiProblem
   | NetworkError
+  | OutOfTime
   | OutcomeUnknown
   | NotCommitted
   | BadResponse
@@ -76,5 +113,6 @@ export type ToolError =
   | JournalUnavailable
   | ContractUnavailable
   | InvalidConfiguration
+  | QueryTooLarge
   | RowChanged
   | PlanFailed

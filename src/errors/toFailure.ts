@@ -1,4 +1,4 @@
-import type { ToolError } from "./ToolError.ts"
+import type { NotConfirmed, ToolError } from "./ToolError.ts"
 
 export interface ErrorBody {
   readonly error: string
@@ -16,10 +16,19 @@ const result = (error: string, detail: string, rest?: Readonly<Record<string, un
   body: { error, detail, ...rest }
 })
 
+const WHY_NOT_CONFIRMED: Readonly<Record<NotConfirmed["answer"], string>> = {
+  declined: "The client answered that the person said no. Report that; do not try another way.",
+  unticked: "The client accepted the question without its box ticked, so the person has not said yes.",
+  dismissed: "Nobody answered: the question was dismissed, or the client has no one to show it to.",
+  unanswered: "Nobody answered within 10 minutes. Ask the person, then try again.",
+  "cannot ask": "The server runs with --confirm, and this client cannot ask the person (it needs MCP elicitation)."
+}
+
 /** The one mapping. A new member of `ToolError` does not compile until it has a case here. */
 export const toFailure = (error: ToolError): Failure => {
   switch (error._tag) {
     case "InvalidParams":
+    case "UnknownName":
       return { kind: "rpc", code: -32602, message: error.message }
     case "OutsideWriteScope":
       return result("outside_write_scope", error.detail, { operation: error.operation })
@@ -31,6 +40,11 @@ export const toFailure = (error: ToolError): Failure => {
     }
     case "NetworkError":
       return result("network_error", error.detail)
+    case "OutOfTime":
+      return result(
+        "out_of_time",
+        `The call's 50 seconds ran out during ${error.during}. Try again, or ask for less at once.`
+      )
     case "OutcomeUnknown":
       return result("outcome_unknown", error.detail, {
         operation: error.operation,
@@ -44,15 +58,23 @@ export const toFailure = (error: ToolError): Failure => {
     case "BadResponse":
       return result("bad_response", error.detail)
     case "NotConfirmed":
-      return result("not_confirmed", error.detail)
+      return result("not_confirmed", `Nothing was sent. ${WHY_NOT_CONFIRMED[error.answer]}`)
     case "WriteLimitReached":
-      return result("write_limit_reached", error.detail)
+      return result(
+        "write_limit_reached",
+        `Nothing was sent. This needs ${error.needed} of the ${error.limit} rows that --max-writes allows, which leaves ${error.left}. Only the operator can raise the limit or restart the server.`
+      )
     case "JournalUnavailable":
-      return result("journal_unavailable", error.detail)
+      return result(
+        "journal_unavailable",
+        `The journal in ${error.folder} cannot be used, so nothing was sent (${error.cause.message}). Free space or mend its permissions, or run with --no-journal.`
+      )
     case "ContractUnavailable":
-      return result("contract_unavailable", error.detail)
+      return result("contract_unavailable", `Cannot read the API's contract at ${error.url}. ${error.why}`)
     case "InvalidConfiguration":
       return result("invalid_configuration", error.detail)
+    case "QueryTooLarge":
+      return result("query_too_large", error.detail)
     case "RowChanged":
       return result("row_changed", error.detail)
     case "PlanFailed":

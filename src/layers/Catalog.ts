@@ -5,24 +5,33 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import * as Ref from "effect/Ref"
+import * as SynchronizedRef from "effect/SynchronizedRef"
 import { Contract } from "../domain/contract/Contract.ts"
 import type { ContractUnavailable } from "../errors/ToolError.ts"
 import { XosConfig } from "./Config.ts"
-import { asCall, millisLeft, withTime } from "./CurrentCall.ts"
-import { cacheFileOf, readCache, writeCache } from "./catalogCache.ts"
-import { digestOf, requestContract } from "./contractSource.ts"
+import { asCall, millisLeft } from "./CurrentCall.ts"
+import { cacheFileOf, readCache, writeCache } from "./internal/catalog/cache.ts"
+import { downloadDigest } from "./internal/catalog/download.ts"
 
 const STALE_AFTER_MILLIS = 3_600_000
 const BETWEEN_REFRESHES_MILLIS = 60_000
 /** How long a refusal is held back for a refresh that might make it unnecessary. */
 const REFRESH_PATIENCE_MILLIS = 10_000
+const NEVER = Number.NEGATIVE_INFINITY
 
 interface Loaded {
   readonly contract: Contract
   readonly digest: string
   readonly fetchedAt: number
+  /** When a download last found a different contract. */
+  readonly changedAt: number
 }
 
+type Load = Effect.Effect<Loaded, ContractUnavailable>
+
+/** The API's contract, shared by every caller. */
 export class Catalog extends Context.Tag("xos-mcp/Catalog")<
   Catalog,
   {
@@ -30,6 +39,8 @@ export class Catalog extends Context.Tag("xos-mcp/Catalog")<
     readonly contract: Effect.Effect<Contract, ContractUnavailable>
     /** Looks for a newer contract, unless one was fetched `since` that time or within a minute. True if there is one. */
     readonly refresh: (since: number) => Effect.Effect<boolean>
+    /** Straight from XOS, past the cache. */
+    readonly download: Effect.Effect<Contract, ContractUnavailable>
   }
 >() {
   static readonly layer: Layer.Layer<Catalog, never, XosConfig | HttpClient | FileSystem> = Layer.scoped(
@@ -37,75 +48,72 @@ export class Catalog extends Context.Tag("xos-mcp/Catalog")<
     Effect.gen(function* () {
       const [config, client, fs, scope] = yield* Effect.all([XosConfig, HttpClient, FileSystem, Effect.scope])
       const file = config.folders && cacheFileOf(config.folders.cache, config.baseUrl)
-      const starting = yield* Effect.makeSemaphore(1)
-      let loaded: Loaded | undefined
-      let loading: Fiber.RuntimeFiber<Loaded, ContractUnavailable> | undefined
-      let refreshedAt = Number.NEGATIVE_INFINITY
-      let changedAt = Number.NEGATIVE_INFINITY
+      const loaded = yield* Ref.make<Loaded | undefined>(undefined)
+      const loading = yield* SynchronizedRef.make<Fiber.Fiber<Loaded, ContractUnavailable> | undefined>(undefined)
+      const refreshedAt = yield* Ref.make(NEVER)
 
-      const download = Effect.gen(function* () {
-        const digest = yield* digestOf(yield* requestContract(client, config), config)
-        const fetchedAt = yield* Clock.currentTimeMillis
-        if (loaded && loaded.digest !== digest) changedAt = fetchedAt
+      const save = (digest: string): Effect.Effect<void> =>
+        Effect.catchAll(file ? writeCache(fs, file, digest) : Effect.void, ({ message }) =>
+          Effect.logWarning(`The catalog was not cached, so the next start is slower. ${message}`)
+        )
+
+      const download: Load = Effect.gen(function* () {
+        const digest = yield* downloadDigest(client, config)
+        const [known, fetchedAt] = [yield* Ref.get(loaded), yield* Clock.currentTimeMillis]
         const fresh =
-          loaded?.digest === digest ? { ...loaded, fetchedAt } : { contract: new Contract(digest), digest, fetchedAt }
-        loaded = fresh
-        if (file) {
-          yield* writeCache(fs, file, digest).pipe(
-            Effect.catchAll(({ message }) =>
-              Effect.logWarning(`The catalog was not cached, so the next start is slower. ${message}`)
-            )
-          )
-        }
+          known?.digest === digest
+            ? { ...known, fetchedAt }
+            : { contract: new Contract(digest), digest, fetchedAt, changedAt: known ? fetchedAt : NEVER }
+        yield* Ref.set(loaded, fresh)
+        yield* save(digest)
         return fresh
       })
 
-      const fromCacheOrDownload = Effect.gen(function* () {
-        const cached = file && !loaded ? yield* readCache(fs, file) : undefined
-        if (cached) loaded = { ...cached, contract: new Contract(cached.digest) }
-        return loaded ?? (yield* download)
+      const firstLoad: Load = Effect.gen(function* () {
+        const cached = file ? yield* readCache(fs, file) : undefined
+        if (!cached) return yield* download
+        const opened = { ...cached, contract: new Contract(cached.digest), changedAt: NEVER }
+        yield* Ref.set(loaded, opened)
+        return opened
       })
 
       // Callers share one load, and it belongs to the Layer, so one caller's cancellation does not stop it for the rest.
-      const shared = (load: typeof download): Effect.Effect<Fiber.Fiber<Loaded, ContractUnavailable>> =>
-        starting.withPermits(1)(
-          Effect.gen(function* () {
-            if (!loading || loading.unsafePoll() !== null) loading = yield* Effect.forkIn(asCall(load), scope)
-            return loading
+      const start = (load: Load): Effect.Effect<Fiber.Fiber<Loaded, ContractUnavailable>> =>
+        SynchronizedRef.modifyEffect(
+          loading,
+          Effect.fnUntraced(function* (last) {
+            const isRunning = last !== undefined && Option.isNone(yield* Fiber.poll(last))
+            const fiber = isRunning ? last : yield* Effect.forkIn(asCall(load), scope)
+            return [fiber, fiber] as const
           })
         )
 
-      const startRefresh = (now: number): Effect.Effect<void> =>
-        Effect.suspend(() => {
-          if (now - refreshedAt < BETWEEN_REFRESHES_MILLIS) return Effect.void
-          refreshedAt = now
-          return shared(
-            Effect.tapError(download, ({ detail }) => Effect.logWarning(`Keeping the cached catalog. ${detail}`))
-          )
-        })
-
-      const contract = Effect.suspend(() =>
-        loaded ? Effect.succeed(loaded) : Effect.flatMap(shared(fromCacheOrDownload), Fiber.join)
-      ).pipe(
-        Effect.flatMap((current) =>
-          withTime((now) =>
-            Math.abs(now - current.fetchedAt) > STALE_AFTER_MILLIS
-              ? Effect.as(startRefresh(now), current.contract)
-              : Effect.succeed(current.contract)
-          )
+      const startRefresh = Effect.fnUntraced(function* (now: number) {
+        const isDue = yield* Ref.modify(refreshedAt, (last) =>
+          Math.abs(now - last) < BETWEEN_REFRESHES_MILLIS ? [false, last] : [true, now]
         )
-      )
-
-      const refresh = Effect.fnUntraced(function* (since: number) {
-        const now = yield* Clock.currentTimeMillis
-        if (loaded && (loaded.fetchedAt < since || loaded.fetchedAt > now)) {
-          yield* startRefresh(now)
-          const patience = Math.max(0, Math.min(refreshedAt + REFRESH_PATIENCE_MILLIS - now, yield* millisLeft))
-          if (loading) yield* Effect.ignore(Effect.timeout(Fiber.await(loading), patience))
-        }
-        return changedAt >= since
+        if (isDue)
+          yield* start(Effect.tapError(download, ({ why }) => Effect.logWarning(`Keeping the cached catalog. ${why}`)))
       })
-      return Catalog.of({ contract, refresh })
+
+      const contract = Effect.gen(function* () {
+        const current = (yield* Ref.get(loaded)) ?? (yield* Fiber.join(yield* start(firstLoad)))
+        const now = yield* Clock.currentTimeMillis
+        if (Math.abs(now - current.fetchedAt) > STALE_AFTER_MILLIS) yield* startRefresh(now)
+        return current.contract
+      })
+
+      const refresh = Effect.fn("Catalog.refresh")(function* (since: number) {
+        const [current, now] = [yield* Ref.get(loaded), yield* Clock.currentTimeMillis]
+        if (current && (current.fetchedAt < since || current.fetchedAt > now)) {
+          yield* startRefresh(now)
+          const patience = Math.min((yield* Ref.get(refreshedAt)) + REFRESH_PATIENCE_MILLIS - now, yield* millisLeft)
+          const fiber = yield* Ref.get(loading)
+          if (fiber) yield* Effect.timeoutOption(Fiber.await(fiber), Math.max(0, patience))
+        }
+        return ((yield* Ref.get(loaded))?.changedAt ?? NEVER) >= since
+      })
+      return Catalog.of({ contract, refresh, download: Effect.map(download, (fresh) => fresh.contract) })
     })
   )
 }

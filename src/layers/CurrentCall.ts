@@ -1,33 +1,105 @@
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Ref from "effect/Ref"
+import type { NotConfirmed } from "../errors/ToolError.ts"
 
-export type Answer = "yes" | "no" | "cannot ask"
+export type Answer = "yes" | NotConfirmed["answer"]
+
+/** What to do once it is known whether a call's result reached the client. A late cancellation takes a yes back. */
+export type Receipt = (delivered: boolean) => Effect.Effect<void>
 
 /** The way back to the client that made a call. */
-export interface Caller {
+export interface Client {
+  readonly clientName: string | undefined
   readonly progress: (done: number, total: number | undefined, message: string) => Effect.Effect<void>
   readonly ask: (question: string) => Effect.Effect<Answer>
+  readonly onDelivery: (receipt: Receipt) => Effect.Effect<void>
 }
 
-export const NO_CALLER: Caller = { progress: () => Effect.void, ask: () => Effect.succeed("cannot ask") }
+/** What a call has to say besides its answer. These join its result. */
+export interface Remarks {
+  readonly notes?: ReadonlyArray<string>
+  readonly time_zone?: string
+}
+
+export interface Call extends Client {
+  readonly millisLeft: Effect.Effect<number>
+  /** Stops the call's clock meanwhile, for a wait on a person. */
+  readonly offTheClock: <A, E, R>(waiting: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
+  /** The zone that the call itself named, if it did. */
+  readonly timeZone: string | undefined
+  readonly remarks: Effect.Effect<Remarks>
+  readonly updateRemarks: (update: (remarks: Remarks) => Remarks) => Effect.Effect<void>
+}
+
+export const NO_CLIENT: Client = {
+  clientName: undefined,
+  progress: () => Effect.void,
+  ask: () => Effect.succeed("cannot ask"),
+  onDelivery: (receipt) => receipt(true)
+}
 
 /** Clients give up at 60 seconds. A call ends within 50, which leaves a little for shaping its result. */
 export const CALL_MILLIS = 48_000
 
+/** Outside a call there is no deadline, and nobody to tell or to ask. */
 export class CurrentCall extends Context.Reference<CurrentCall>()("xos-mcp/CurrentCall", {
-  defaultValue: (): Caller & { readonly deadline: number } => ({ ...NO_CALLER, deadline: Number.POSITIVE_INFINITY })
+  defaultValue: (): Call => ({
+    ...NO_CLIENT,
+    millisLeft: Effect.succeed(Number.POSITIVE_INFINITY),
+    offTheClock: (waiting) => waiting,
+    timeZone: undefined,
+    remarks: Effect.succeed({}),
+    updateRemarks: () => Effect.void
+  })
 }) {}
 
-/** The time now, and what is left of the call's, in milliseconds. */
-export const withTime = <A, E, R>(use: (now: number, left: number) => Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
-  Effect.withFiberRuntime((fiber) => {
-    const now = Context.get(fiber.currentDefaultServices, Clock.Clock).unsafeCurrentTimeMillis()
-    return use(now, Context.get(fiber.currentContext, CurrentCall).deadline - now)
-  })
+/** Milliseconds on a clock that nobody can set. For how long things take, never for when they happened. */
+export const steadyMillis: Effect.Effect<number> = Effect.map(Clock.currentTimeNanos, (nanos) =>
+  Number(nanos / 1_000_000n)
+)
 
-export const millisLeft: Effect.Effect<number> = withTime((_, left) => Effect.succeed(left))
+export const millisLeft: Effect.Effect<number> = Effect.flatMap(CurrentCall, (call) => call.millisLeft)
+
+/** Adds a sentence, once, to the result's `notes`. */
+export const note = (text: string): Effect.Effect<void> =>
+  Effect.flatMap(CurrentCall, ({ updateRemarks }) =>
+    updateRemarks((remarks) => ({ ...remarks, notes: [...new Set(remarks.notes).add(text)] }))
+  )
+
+/** Says in the result that its answer depends on this zone. */
+export const usedZone = (zone: string): Effect.Effect<void> =>
+  Effect.flatMap(CurrentCall, ({ updateRemarks }) => updateRemarks((remarks) => ({ ...remarks, time_zone: zone })))
+
+/** Runs an effect with `timeZone`, if there is one, as the call's zone. */
+export const inZone = <A, E, R>(
+  effect: Effect.Effect<A, E, R>,
+  timeZone: string | undefined
+): Effect.Effect<A, E, R> =>
+  timeZone === undefined
+    ? effect
+    : Effect.flatMap(CurrentCall, (call) => Effect.provideService(effect, CurrentCall, { ...call, timeZone }))
+
+const startCall = Effect.fnUntraced(function* (client: Client): Effect.fn.Return<Call> {
+  const deadline = yield* Ref.make((yield* steadyMillis) + CALL_MILLIS)
+  const remarks = yield* Ref.make<Remarks>({})
+  const left = Effect.zipWith(Ref.get(deadline), steadyMillis, (end, now) => end - now)
+  return {
+    ...client,
+    millisLeft: left,
+    offTheClock: (waiting) =>
+      Effect.acquireUseRelease(
+        Effect.zipLeft(left, Ref.set(deadline, Number.POSITIVE_INFINITY)),
+        () => waiting,
+        (kept) => Effect.flatMap(steadyMillis, (now) => Ref.set(deadline, now + kept))
+      ),
+    timeZone: undefined,
+    remarks: Ref.get(remarks),
+    updateRemarks: (update) => Ref.update(remarks, update)
+  }
+})
 
 /** Runs an effect as a call of its own, with the full time. */
-export const asCall = <A, E, R>(effect: Effect.Effect<A, E, R>, caller: Caller = NO_CALLER): Effect.Effect<A, E, R> =>
-  withTime((now) => Effect.provideService(effect, CurrentCall, { ...caller, deadline: now + CALL_MILLIS }))
+export const asCall = <A, E, R>(effect: Effect.Effect<A, E, R>, client: Client = NO_CLIENT): Effect.Effect<A, E, R> =>
+  Effect.flatMap(startCall(client), (call) => Effect.provideService(effect, CurrentCall, call))

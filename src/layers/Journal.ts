@@ -1,11 +1,10 @@
-import { join } from "node:path"
-import { FileSystem } from "@effect/platform/FileSystem"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import type * as Scope from "effect/Scope"
+import * as Stream from "effect/Stream"
 import {
   type Change,
   changeIdOf,
@@ -20,22 +19,16 @@ import {
   type Settlement,
   timeOfChange
 } from "../domain/plans/format.ts"
-import { withoutKey } from "../domain/settings.ts"
+import { withoutKey } from "../domain/settings/connection.ts"
 import type { JournalUnavailable } from "../errors/ToolError.ts"
-import { type Settings, XosConfig } from "./Config.ts"
-import { randomName, sha256 } from "./files.ts"
-import { diskStore, memoryStore, prune } from "./journal/store.ts"
-
-type Stored<A> = Effect.Effect<A, JournalUnavailable>
+import { XosConfig } from "./Config.ts"
+import { Credential } from "./Credential.ts"
+import { randomName, sha256 } from "./internal/files.ts"
+import type { Stored } from "./internal/journal/Folder.ts"
+import { JournalStore } from "./JournalStore.ts"
 
 /** `closed`: wholly applied, or wholly undone. `undoing`: an undo of it has begun, so it must not go on. */
 export type Mark = "closed" | "undoing"
-
-/** One folder for each base URL and key, named by a hash that reveals neither. Undefined if nothing is kept on disk. */
-export const journalFolderOf = ({ apiKey, baseUrl, folders, noJournal }: Settings): string | undefined =>
-  folders && !noJournal
-    ? join(folders.state, "journal", sha256(`${baseUrl}\n${Redacted.value(apiKey)}`).slice(0, 24))
-    : undefined
 
 export const newChangeId = (kind: "chg" | "plan"): Effect.Effect<string> =>
   Effect.map(Clock.currentTimeMillis, (now) => changeIdOf(kind, now, randomName()))
@@ -65,22 +58,23 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
     readonly openPlans: Stored<ReadonlyArray<string>>
     readonly mark: (planId: string, mark: Mark) => Stored<void>
     readonly isMarked: (planId: string, mark: Mark) => Stored<boolean>
-    readonly tryLock: (planId: string) => Effect.Effect<(() => boolean) | undefined, JournalUnavailable, Scope.Scope>
+    readonly tryLock: (
+      planId: string
+    ) => Effect.Effect<Effect.Effect<boolean> | undefined, JournalUnavailable, Scope.Scope>
   }
 >() {
-  static readonly layer: Layer.Layer<Journal, never, XosConfig | FileSystem> = Layer.scoped(
+  static readonly layer: Layer.Layer<Journal, never, XosConfig | Credential | JournalStore> = Layer.effect(
     this,
     Effect.gen(function* () {
-      const [config, fs, scope] = yield* Effect.all([XosConfig, FileSystem, Effect.scope])
-      const folder = journalFolderOf(config)
-      const store = folder ? diskStore(fs, folder) : memoryStore()
+      const [{ baseUrl }, { apiKey, name }, { folder, prune: pruneDaily }] = yield* Effect.all([
+        XosConfig,
+        Credential,
+        JournalStore
+      ])
+      const store = folder(sha256([baseUrl, Redacted.value(apiKey), ...(name ? [name] : [])].join("\n")).slice(0, 24))
       const wholePlans = new Map<string, { readonly plan: Plan; readonly bound: Map<number, Settlement["bound"]> }>()
       const ownName = yield* Effect.cached(Effect.sync(randomName))
-      const pruneDaily = yield* Effect.cachedWithTTL(
-        folder ? Effect.forkIn(Effect.interruptible(prune(fs, join(folder, ".."))), scope) : Effect.void,
-        "1 day"
-      )
-      const serialise = (value: unknown): string => withoutKey(config.apiKey, JSON.stringify(value))
+      const serialise = (value: unknown): string => withoutKey(apiKey, JSON.stringify(value))
 
       // No two processes append to one file: a plan's file is under its lock, and single writes go to the process's own.
       // The line break in front keeps an entry clear of a torn one before it.
@@ -95,11 +89,11 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
         yield* store.append(
           name,
           `\n${serialise({ v: FORMAT_VERSION, at, change_id: changeId, write, type, ...rest })}\n`,
-          type === "intent"
+          { flush: type === "intent" }
         )
       })
       const linesOf = (name: string): Stored<ReadonlyArray<string>> =>
-        Effect.map(store.read(name), (text) => text.split("\n"))
+        Effect.map(Stream.runCollect(store.lines(name)), (lines) => [...lines])
 
       return Journal.of({
         recordIntent: (changeId, write, change) =>
@@ -132,7 +126,7 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
         }),
         files: Effect.map(store.names, (names) => names.filter((name) => name.endsWith(".jsonl")).map(linesOf)),
         savePlan: Effect.fnUntraced(function* (stored, whole) {
-          yield* Effect.zipRight(pruneDaily, store.put(`${stored.id}.json`, serialise(stored)))
+          yield* Effect.zipRight(pruneDaily, store.put(`${stored.id}.json`, [serialise(stored)]))
           const now = yield* Clock.currentTimeMillis
           for (const [id, { plan }] of wholePlans) if (Date.parse(plan.expires_at) < now) wholePlans.delete(id)
           if (stored.writes.some(({ withheld }) => withheld))
@@ -142,7 +136,7 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
           Effect.suspend(() =>
             wholePlans.has(id) || !isPlanId(id)
               ? Effect.succeed(wholePlans.get(id)?.plan)
-              : Effect.map(store.read(`${id}.json`), parsePlan)
+              : Effect.map(linesOf(`${id}.json`), ([line = ""]) => parsePlan(line))
           ),
         openPlans: Effect.map(store.names, (all) => {
           const names = new Set(all)
@@ -151,9 +145,9 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
             .map((name) => name.slice(0, -".jsonl".length))
             .filter((id) => isPlanId(id) && !names.has(`${id}.closed`))
         }),
-        mark: (planId, mark) => (isPlanId(planId) ? store.put(`${planId}.${mark}`, `${mark}\n`) : Effect.void),
-        isMarked: (planId, mark) => Effect.map(store.read(`${planId}.${mark}`), (text) => text !== ""),
-        tryLock: store.tryLock
+        mark: (planId, mark) => (isPlanId(planId) ? store.put(`${planId}.${mark}`, [mark]) : Effect.void),
+        isMarked: (planId, mark) => Effect.map(store.names, (names) => names.includes(`${planId}.${mark}`)),
+        tryLock: (id) => Effect.map(store.tryLock(id), (lock) => lock?.isHeld)
       })
     })
   )

@@ -5,13 +5,26 @@ import { type Contract, memoise, type Operation } from "../domain/contract/Contr
 import type { PolicySubject } from "../domain/policy/classify.ts"
 import { type Decision, decide } from "../domain/policy/decide.ts"
 import { resolveScope, type Scope } from "../domain/policy/scope.ts"
+import type { Permissions } from "../domain/settings/options.ts"
 import { Denied, InvalidConfiguration, OutsideWriteScope } from "../errors/ToolError.ts"
 import { XosConfig } from "./Config.ts"
+import { Credential } from "./Credential.ts"
 
-/** Exported as a type only, so nothing but the policy can make one. `XosApi.send` takes nothing else. */
+/** Exported as a type only, so nothing but the policy can make one. No request is sent without one. */
 class Authorised {
-  declare private readonly mintedByPolicy: never
-  constructor(readonly operation: Operation) {}
+  readonly #caller: Credential["Type"]
+
+  constructor(
+    readonly operation: Operation,
+    caller: Credential["Type"]
+  ) {
+    this.#caller = caller
+  }
+
+  /** By identity, not by key: two callers may share a key and still have different policies. */
+  isFor(caller: Credential["Type"]): boolean {
+    return this.#caller === caller
+  }
 }
 
 export type { Authorised }
@@ -21,19 +34,26 @@ export type PolicyError = OutsideWriteScope | Denied | InvalidConfiguration
 /** A further rule: the reason to refuse an operation, or undefined. It can take rights away and cannot give any. */
 export type Restriction = (operation: PolicySubject) => string | undefined
 
+const NO_RESTRICTION: Restriction = () => undefined
+
 export class WritePolicy extends Context.Tag("xos-mcp/WritePolicy")<
   WritePolicy,
   {
+    readonly permissions: Permissions
+    /** The permissions, with each entry resolved against a contract. */
     readonly scope: (contract: Contract) => Scope
     readonly decide: (operation: Operation) => Decision
     readonly authorise: (operation: Operation) => Effect.Effect<Authorised, PolicyError>
   }
 >() {
-  static readonly restricted = (restriction: Restriction): Layer.Layer<WritePolicy, never, XosConfig> =>
+  static readonly layerFor = (
+    permissions: Permissions,
+    restriction: Restriction = NO_RESTRICTION
+  ): Layer.Layer<WritePolicy, never, Credential> =>
     Layer.effect(
       this,
-      Effect.map(XosConfig, (settings) => {
-        const scope = memoise((contract: Contract) => resolveScope(settings, [...contract.operations.values()]))
+      Effect.map(Credential, (caller) => {
+        const scope = memoise((contract: Contract) => resolveScope(permissions, [...contract.operations.values()]))
 
         const decideOn = (operation: Operation): Decision => {
           const decision = decide(scope(operation.contract), operation)
@@ -45,18 +65,24 @@ export class WritePolicy extends Context.Tag("xos-mcp/WritePolicy")<
           const decision = decideOn(operation)
           switch (decision.verdict) {
             case "allowed":
-              return Effect.succeed(new Authorised(operation))
+              return Effect.succeed(new Authorised(operation, caller))
             case "denied":
               return new Denied({ operation: operation.id, detail: decision.detail })
-            case "outside":
-              return new OutsideWriteScope({ operation: operation.id, detail: `Nothing was sent. ${decision.detail}` })
+            case "outside": {
+              const { detail, flags } = decision
+              return new OutsideWriteScope({ operation: operation.id, detail: `Nothing was sent. ${detail}`, flags })
+            }
             case "misconfigured":
               return new InvalidConfiguration({ detail: decision.detail })
           }
         }
-        return { scope, decide: decideOn, authorise }
+        return { permissions, scope, decide: decideOn, authorise }
       })
     )
 
-  static readonly layer: Layer.Layer<WritePolicy, never, XosConfig> = this.restricted(() => undefined)
+  /** The server's own permissions, less what the rule refuses. */
+  static readonly restricted = (restriction: Restriction): Layer.Layer<WritePolicy, never, XosConfig | Credential> =>
+    Layer.unwrapEffect(Effect.map(XosConfig, (settings) => this.layerFor(settings, restriction)))
+
+  static readonly layer: Layer.Layer<WritePolicy, never, XosConfig | Credential> = this.restricted(NO_RESTRICTION)
 }

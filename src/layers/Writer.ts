@@ -11,16 +11,24 @@ import { asRow, pick } from "../domain/json.ts"
 import type { Change, Settlement } from "../domain/plans/format.ts"
 import { difference, isPreview, replyIdOf, rowsWrittenBy } from "../domain/plans/rows.ts"
 import { storable, storableSettlement } from "../domain/plans/withhold.ts"
-import { type JournalUnavailable, NotCommitted, type ToolError, type WriteLimitReached } from "../errors/ToolError.ts"
+import {
+  type JournalUnavailable,
+  NotCommitted,
+  type OutcomeUnknown,
+  type ToolError,
+  type WriteLimitReached
+} from "../errors/ToolError.ts"
 import { toErrorBody } from "../errors/toFailure.ts"
 import { XosConfig } from "./Config.ts"
-import type { Reply } from "./http/reply.ts"
+import type { Reply } from "./internal/http/reply.ts"
+import { type SendError, Sender } from "./internal/Sender.ts"
+import { deliver } from "./internal/write/deliver.ts"
+import { look } from "./internal/write/look.ts"
 import { Journal } from "./Journal.ts"
-import type { Road, Versioned } from "./reading/read.ts"
-import { type Authorised, WritePolicy } from "./WritePolicy.ts"
-import { type Allowance, type Claim, makeAllowance } from "./writing/allowance.ts"
-import { look } from "./writing/look.ts"
-import { type SendError, XosApi } from "./XosApi.ts"
+import { Pacer } from "./Pacer.ts"
+import { Reader, type Versioned } from "./Reader.ts"
+import { type Claim, WriteCount } from "./WriteCount.ts"
+import type { Authorised } from "./WritePolicy.ts"
 
 export interface Write {
   readonly authorised: Authorised
@@ -36,7 +44,7 @@ export interface Write {
   readonly bound?: ReadonlyArray<string> | undefined
 }
 
-export type WriteError = SendError | NotCommitted | JournalUnavailable | WriteLimitReached
+export type WriteError = SendError | OutcomeUnknown | NotCommitted | JournalUnavailable | WriteLimitReached
 
 export const claimOf = (operation: Operation, change: Change, changeId: string, index: number): Claim => ({
   name: `${operation.id} ${change.idempotency_key ?? `${changeId} ${index}`}`,
@@ -80,65 +88,79 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
     readonly perform: (
       write: Write
     ) => Effect.Effect<{ readonly reply: Reply; readonly settlement: Settlement }, WriteError>
-    readonly allowance: Pick<Allowance, "check" | "left">
   }
 >() {
-  static readonly layer: Layer.Layer<Writer, never, XosConfig | Journal | Road> = Layer.effect(
-    this,
-    Effect.gen(function* () {
-      const [{ maxWrites }, journal, api] = yield* Effect.all([XosConfig, Journal, XosApi])
-      const road = Context.pick(XosApi, WritePolicy)(yield* Effect.context<Road>())
-      const allowance = makeAllowance(maxWrites)
+  static readonly layer: Layer.Layer<Writer, never, XosConfig | Journal | Reader | Sender | Pacer | WriteCount> =
+    Layer.effect(
+      this,
+      Effect.gen(function* () {
+        const [{ locale }, journal, sender, pacer, count, reader] = yield* Effect.all([
+          XosConfig,
+          Journal,
+          Sender,
+          Pacer,
+          WriteCount,
+          Reader
+        ])
 
-      const perform: Writer["Type"]["perform"] = (write) =>
-        Effect.uninterruptibleMask((restore) =>
-          Effect.gen(function* () {
-            const { authorised, change, changeId, confidential, index, resumed, seen } = write
-            const { operation } = authorised
-            const settle = yield* allowance.take(claimOf(operation, change, changeId, index))
-            yield* journal
-              .recordIntent(changeId, index, storable(operation, change, confidential))
-              .pipe(Effect.tapError(() => Effect.sync(() => settle(false))))
+        const perform: Writer["Type"]["perform"] = (write) =>
+          Effect.scoped(
+            Effect.uninterruptibleMask((restore) =>
+              Effect.gen(function* () {
+                const { authorised, change, changeId, confidential, index, resumed, seen } = write
+                const { operation } = authorised
+                const claim = claimOf(operation, change, changeId, index)
+                yield* count.reserve([claim])
+                yield* journal.recordIntent(changeId, index, storable(operation, change, confidential))
 
-            const cancelled = yield* Deferred.make<void>()
-            const sending = yield* api
-              .send(authorised, {
-                path: change.path,
-                body: change.body,
-                ifMatch: operation.method === "PATCH" ? change.version : undefined,
-                idempotencyKey: change.idempotency_key,
-                look: operation.method === "POST" ? undefined : Effect.provide(look(operation, change, seen), road),
-                resumed,
-                cancelled
+                const cancelled = yield* Deferred.make<void>()
+                const idempotencyKey = change.idempotency_key
+                const values = {
+                  path: change.path,
+                  body: change.body,
+                  ifMatch: operation.method === "PATCH" ? change.version : undefined,
+                  idempotencyKey
+                }
+                const looking =
+                  operation.method === "POST"
+                    ? undefined
+                    : Effect.provideService(look(operation, change, seen), Reader, reader)
+                const once = pacer.withTurn((turn) => sender.attempt(authorised, values, turn))
+                const sending = yield* deliver(
+                  operation,
+                  once,
+                  { idempotencyKey, look: looking, resumed, cancelled },
+                  locale
+                ).pipe(
+                  Effect.flatMap((reply) => committed(operation, reply)),
+                  Effect.interruptible,
+                  Effect.forkDaemon
+                )
+                // Cancelling sends nothing more. An attempt that has left is seen through and journalled.
+                yield* Effect.exit(restore(Fiber.await(sending)))
+                yield* Deferred.succeed(cancelled, undefined)
+                const exit = yield* Fiber.await(sending)
+
+                const settlement: Settlement = Exit.isSuccess(exit)
+                  ? settlementOfReply(write, exit.value)
+                  : Option.match(Cause.failureOption(exit.cause), {
+                      onSome: settlementOfError,
+                      onNone: () => ({ outcome: "unknown" })
+                    })
+                if (!settlement.replayed && (settlement.outcome !== "failed" || (settlement.status ?? 0) >= 500))
+                  yield* count.spend(claim, "are free")
+                yield* journal.recordOutcome(
+                  changeId,
+                  index,
+                  storableSettlement(operation, settlement, confidential),
+                  settlement
+                )
+                yield* Effect.logInfo(operation.id, settlement.outcome, changeId)
+                return { reply: yield* exit, settlement }
               })
-              .pipe(
-                Effect.flatMap((reply) => committed(operation, reply)),
-                Effect.interruptible,
-                Effect.forkDaemon
-              )
-            // Cancelling sends nothing more. An attempt that has left is seen through and journalled.
-            yield* Effect.exit(restore(Fiber.await(sending)))
-            yield* Deferred.succeed(cancelled, undefined)
-            const exit = yield* Fiber.await(sending)
-
-            const settlement: Settlement = Exit.isSuccess(exit)
-              ? settlementOfReply(write, exit.value)
-              : Option.match(Cause.failureOption(exit.cause), {
-                  onSome: settlementOfError,
-                  onNone: () => ({ outcome: "unknown" })
-                })
-            settle(!settlement.replayed && (settlement.outcome !== "failed" || (settlement.status ?? 0) >= 500))
-            yield* journal.recordOutcome(
-              changeId,
-              index,
-              storableSettlement(operation, settlement, confidential),
-              settlement
             )
-            yield* Effect.logInfo(operation.id, settlement.outcome, changeId)
-            return { reply: yield* exit, settlement }
-          })
-        )
-      return Writer.of({ perform, allowance })
-    })
-  )
+          )
+        return Writer.of({ perform })
+      })
+    )
 }

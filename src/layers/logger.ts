@@ -1,9 +1,10 @@
 import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import * as LogLevel from "effect/LogLevel"
-import { type Options, withoutKey } from "../domain/settings.ts"
+import type * as Redacted from "effect/Redacted"
+import { withoutKey } from "../domain/settings/connection.ts"
+import type { Options } from "../domain/settings/options.ts"
 import { printable } from "../domain/text.ts"
-import type { Settings } from "./Config.ts"
 
 const LEVELS: Record<Options["logLevel"], LogLevel.LogLevel> = {
   trace: LogLevel.Trace,
@@ -15,7 +16,10 @@ const LEVELS: Record<Options["logLevel"], LogLevel.LogLevel> = {
 }
 
 /** One line an event, on stderr. Effect's default logger writes to stdout, which belongs to the protocol. */
-export const stderrLogger = ({ apiKey, logLevel }: Pick<Settings, "apiKey" | "logLevel">): Layer.Layer<never> => {
+export const stderrLogger = ({
+  apiKey,
+  logLevel
+}: Pick<Options, "logLevel"> & { readonly apiKey: Redacted.Redacted<string> }): Layer.Layer<never> => {
   const logger = Logger.make(({ date, logLevel: { label }, message }) => {
     const text = printable(withoutKey(apiKey, [message].flat().join(" ")))
     process.stderr.write(`${date.toISOString()} xos-mcp ${label} ${text}\n`)

@@ -1,37 +1,93 @@
+// The services by lifetime. A call's own, `CurrentCall`, needs no Layer.
 import type { FileSystem } from "@effect/platform/FileSystem"
 import type { HttpClient } from "@effect/platform/HttpClient"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
+import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type * as Redacted from "effect/Redacted"
+import { type Permissions, PermissionsConfig } from "../domain/settings/options.ts"
+import { readFrom, sourceOf } from "../domain/settings/source.ts"
+import type { InvalidConfiguration } from "../errors/ToolError.ts"
 import { Catalog } from "./Catalog.ts"
-import type { XosConfig } from "./Config.ts"
-import { NodeClientLayer } from "./http/NodeClient.ts"
+import { checkSettingNames, XosConfig } from "./Config.ts"
+import { Credential } from "./Credential.ts"
+import { NodeClientLayer } from "./internal/http/NodeClient.ts"
+import { Sender } from "./internal/Sender.ts"
 import { Journal } from "./Journal.ts"
-import { Pager } from "./Pager.ts"
-import { PlanRunner } from "./PlanRunner.ts"
-import { thenBuild } from "./stack.ts"
-import type { WritePolicy } from "./WritePolicy.ts"
+import { JournalStore } from "./JournalStore.ts"
+import { Pacer } from "./Pacer.ts"
+import { Reader } from "./Reader.ts"
+import { Rows } from "./Rows.ts"
+import { WriteCount } from "./WriteCount.ts"
+import { WritePolicy } from "./WritePolicy.ts"
 import { Writer } from "./Writer.ts"
 import { XosApi } from "./XosApi.ts"
 
+/** One for the process. They hold no credential. */
+export type ServerServices = Catalog | JournalStore
+
+/** One for each caller, over that caller's `Credential` and `WritePolicy`. */
+export type CallerServices = Pacer | XosApi | Reader | Rows | Journal | WriteCount | Writer
+
 /** All that a tool may ask for. */
-export type Services = XosConfig | WritePolicy | Catalog | XosApi | Pager | Journal | Writer | PlanRunner
+export type Services = XosConfig | WritePolicy | ServerServices | CallerServices
 
-/** The services, over whichever settings, policy, HTTP client and file system the program supplies. */
-export const ServicesLayer: Layer.Layer<
-  Exclude<Services, XosConfig | WritePolicy>,
-  never,
-  XosConfig | WritePolicy | HttpClient | FileSystem
-> = Layer.scopedContext(
-  Layer.build(XosApi.layer).pipe(
-    thenBuild(Catalog.layer),
-    thenBuild(Journal.layer),
-    thenBuild(Pager.layer),
-    thenBuild(Writer.layer),
-    thenBuild(PlanRunner.layer)
-  )
-)
+/** All that a read-only tool may ask for. */
+export type ReadServices = Exclude<Services, Writer>
 
-export const NodePlatformLayer: Layer.Layer<HttpClient | FileSystem, never, XosConfig> = Layer.provideMerge(
+export const NodePlatformLayer: Layer.Layer<HttpClient | FileSystem, never, XosConfig> = Layer.merge(
   NodeClientLayer,
   NodeFileSystem.layer
 )
+
+export const ServerLayer: Layer.Layer<ServerServices, never, XosConfig | HttpClient | FileSystem> = Layer.merge(
+  Catalog.layer,
+  JournalStore.layer
+)
+
+export const CallerLayer: Layer.Layer<
+  CallerServices,
+  never,
+  XosConfig | HttpClient | ServerServices | Credential | WritePolicy
+> = Writer.layer.pipe(
+  Layer.provideMerge(Layer.mergeAll(Rows.layer, Journal.layer, WriteCount.layer)),
+  Layer.provideMerge(Reader.layer),
+  Layer.provideMerge(XosApi.layer),
+  Layer.provideMerge(Pacer.layer),
+  Layer.provide(Sender.layer)
+)
+
+/** A server with one caller, over whichever settings, policy, HTTP client and file system the program supplies. */
+export const ServicesLayer: Layer.Layer<
+  ServerServices | CallerServices,
+  never,
+  XosConfig | Credential | WritePolicy | HttpClient | FileSystem
+> = Layer.provideMerge(CallerLayer, ServerLayer)
+
+export interface CallerSettings extends Partial<Permissions> {
+  readonly apiKey: Redacted.Redacted<string>
+  readonly name?: string
+}
+
+/** One of several callers. They are read-only unless given more, and what the server denies is denied to all. */
+export const callerLayer = ({
+  apiKey,
+  name,
+  ...given
+}: CallerSettings): Layer.Layer<
+  CallerServices | Credential | WritePolicy,
+  InvalidConfiguration,
+  XosConfig | HttpClient | ServerServices
+> => {
+  const policy = Effect.gen(function* () {
+    const own = yield* readFrom(sourceOf(given), PermissionsConfig)
+    yield* checkSettingNames(given, Object.keys(own))
+    return WritePolicy.layerFor({ ...own, deny: [...(yield* XosConfig).deny, ...own.deny] })
+  })
+  return CallerLayer.pipe(
+    Layer.provideMerge(Layer.unwrapEffect(policy)),
+    Layer.provideMerge(Credential.layerFrom(sourceOf({ apiKey }), name)),
+    // Layers are memoised by reference. Without this, a second caller would get the first one's services, and key.
+    Layer.fresh
+  )
+}

@@ -3,10 +3,8 @@ import * as Either from "effect/Either"
 import { asRow, isRow, parseJson, type Row } from "../domain/json.ts"
 
 export const LARGEST_MESSAGE_MB = 8
-// The SDK takes a request id of 0 for none, and so ignores its cancellation. Inside, it goes by this name.
-const ZERO = "\u0000zero"
 
-const errorReply = (id: unknown, code: ErrorCode, message: string): Row => ({
+export const errorReply = (id: unknown, code: ErrorCode, message: string): Row => ({
   jsonrpc: "2.0",
   id: typeof id === "string" || typeof id === "number" ? id : null,
   error: { code, message }
@@ -16,13 +14,6 @@ export const cancelledIdOf = ({ method, params }: Row): unknown =>
   method === "notifications/cancelled" ? asRow(params).requestId : undefined
 
 export const isRequest = (message: Row): boolean => "method" in message && "id" in message
-
-const aliasZero = (message: Row): Row => {
-  if (message.id === 0 && isRequest(message)) return { ...message, id: ZERO }
-  return cancelledIdOf(message) === 0 ? { ...message, params: { ...asRow(message.params), requestId: ZERO } } : message
-}
-
-export const toLine = (message: Row): string => JSON.stringify(message.id === ZERO ? { ...message, id: 0 } : message)
 
 /** The message for the SDK or, for a line that the SDK would drop without a word, the error to answer with. */
 export const fromLine = (line: string): Either.Either<Row, Row> => {
@@ -34,7 +25,7 @@ export const fromLine = (line: string): Either.Either<Row, Row> => {
   if (!isRow(message))
     return refuse(ErrorCode.InvalidRequest, "Send one JSON-RPC object a line; batches are not supported.")
   const needsNoAnswer = "method" in message ? !("id" in message) : "result" in message || "error" in message
-  if (needsNoAnswer || isJSONRPCRequest(message)) return Either.right(aliasZero(message))
+  if (needsNoAnswer || isJSONRPCRequest(message)) return Either.right(message)
   return isJSONRPCRequest({ ...message, params: {} })
     ? refuse(ErrorCode.InvalidParams, "`params` must be a JSON object, with a well-formed `_meta` if any.")
     : refuse(ErrorCode.InvalidRequest, 'A request has "jsonrpc": "2.0", an id, a method, params, and nothing else.')

@@ -1,77 +1,100 @@
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js"
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js"
-import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import * as Exit from "effect/Exit"
 import type * as Scope from "effect/Scope"
 import type { Row } from "../domain/json.ts"
+import type { CallNeeds } from "../tools/callTool.ts"
+import type { Tool } from "../tools/defineTool.ts"
 import { lineSplitter } from "./lines.ts"
-import { cancelledIdOf, fromLine, isRequest, LARGEST_MESSAGE_MB, oversizeReply, toLine } from "./messages.ts"
+import { cancelledIdOf, fromLine, isRequest, LARGEST_MESSAGE_MB, oversizeReply } from "./messages.ts"
+import { serveOn } from "./server.ts"
 
 const SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const
+// With the server's own half second, this keeps the promise that the process is gone within three.
+const TIME_TO_ANSWER = "2 seconds"
 
-export interface Stdio {
+interface Stdio {
   readonly transport: Transport
-  /** Ends when the client is gone or the process is told to stop. */
-  readonly closed: Effect.Effect<void>
-  /** Ends when every request has been answered or cancelled, and the answers have left the process. */
-  readonly drained: Effect.Effect<void>
+  /** Opens when the client is gone or the process is told to stop. */
+  readonly closed: Effect.Latch
+  /** Open while every request has been answered or cancelled, and the answers have left the process. */
+  readonly idle: Effect.Latch
 }
 
 /**
  * The one owner of stdin, stdout and the stop signals. Unlike the SDK's own transport it answers lines that it cannot
- * use, survives a closed pipe, and passes everything that it writes through `scrub`.
+ * use, and survives a closed pipe.
  */
-export const openStdio = (scrub: (line: string) => string): Effect.Effect<Stdio, never, Scope.Scope> =>
-  Effect.gen(function* () {
-    const { stdin, stdout } = process
-    const closed = yield* Deferred.make<void>()
-    const stop = (): void => Deferred.unsafeDone(closed, Exit.void)
-    const unanswered = new Set<unknown>()
-    let writable = true
+const openStdio: Effect.Effect<Stdio, never, Scope.Scope> = Effect.gen(function* () {
+  const { stdin, stdout } = process
+  const [closed, idle] = [yield* Effect.makeLatch(false), yield* Effect.makeLatch(true)]
+  const stop = (): void => closed.unsafeOpen()
+  const unanswered = new Set<unknown>()
+  const awaitAnswer = (id: unknown): void => {
+    unanswered.add(id)
+    idle.unsafeClose()
+  }
+  const forget = (id: unknown): void => {
+    unanswered.delete(id)
+    if (unanswered.size === 0) idle.unsafeOpen()
+  }
 
-    const write = (message: Row): void => {
-      if (!("method" in message)) unanswered.delete(message.id)
-      if (writable) stdout.write(`${scrub(toLine(message))}\n`)
-    }
-    const receive = (message: Row): void => {
-      if (isRequest(message)) unanswered.add(message.id)
-      else unanswered.delete(cancelledIdOf(message))
-      transport.onmessage?.(message as JSONRPCMessage)
-    }
-    const lines = lineSplitter(LARGEST_MESSAGE_MB * 2 ** 20, {
-      onLine: (line) => Either.match(fromLine(line), { onLeft: write, onRight: receive }),
-      onOversize: (head, tail) => write(oversizeReply(head, tail))
+  const write = (message: Row): Promise<void> =>
+    new Promise((resolve, reject) => {
+      stdout.write(`${JSON.stringify(message)}\n`, (error) => {
+        if (error) reject(error)
+        else resolve()
+        // A turn later, so that the server hears that the reply has left before it is closed.
+        if (!("method" in message)) setImmediate(forget, message.id)
+      })
     })
-    const onEnd = (): void => {
-      lines.end()
-      stop()
-    }
-
-    const transport: Transport = {
-      start: async () => void stdin.on("data", lines.push).on("end", onEnd).on("error", stop),
-      send: async (message) => write(message),
-      close: async () => {
-        stdin.off("data", lines.push).pause()
-        transport.onclose?.()
-      }
-    }
-    // These listeners stay: a pipe can break while the process is on its way out.
-    stdout.on("error", () => {
-      writable = false
-      stop()
-    })
-    process.stderr.on("error", () => {})
-    yield* Effect.acquireRelease(
-      Effect.sync(() => SIGNALS.map((signal) => process.on(signal, stop))),
-      () => Effect.sync(() => SIGNALS.map((signal) => process.off(signal, stop)))
-    )
-
-    const drained: Effect.Effect<void> = Effect.suspend(() =>
-      writable && (unanswered.size > 0 || stdout.writableLength > 0)
-        ? Effect.zipRight(Effect.sleep("5 millis"), drained)
-        : Effect.void
-    )
-    return { transport, closed: Deferred.await(closed), drained }
+  const refuse = (reply: Row): void => {
+    awaitAnswer(reply.id)
+    write(reply).catch(stop)
+  }
+  const receive = (message: Row): void => {
+    if (isRequest(message)) awaitAnswer(message.id)
+    else forget(cancelledIdOf(message))
+    transport.onmessage?.(message as JSONRPCMessage)
+  }
+  const lines = lineSplitter(LARGEST_MESSAGE_MB * 2 ** 20, {
+    onLine: (line) => Either.match(fromLine(line), { onLeft: refuse, onRight: receive }),
+    onOversize: (head, tail) => refuse(oversizeReply(head, tail))
   })
+  const onEnd = (): void => {
+    lines.end()
+    stop()
+  }
+
+  const transport: Transport = {
+    start: async () => void stdin.on("data", lines.push).on("end", onEnd).on("error", stop),
+    send: write,
+    close: async () => {
+      stdin.off("data", lines.push).pause()
+      transport.onclose?.()
+    }
+  }
+  // These listeners stay: a pipe can break while the process is on its way out.
+  stdout.on("error", () => {
+    idle.unsafeOpen()
+    stop()
+  })
+  process.stderr.on("error", () => {})
+  yield* Effect.acquireRelease(
+    Effect.sync(() => SIGNALS.map((signal) => process.on(signal, stop))),
+    () => Effect.sync(() => SIGNALS.map((signal) => process.off(signal, stop)))
+  )
+  return { transport, closed, idle }
+})
+
+/** Serves the tools on stdin and stdout until the client goes or a signal comes. Quick calls still get their replies. */
+export const serve = <R>(tools: ReadonlyArray<Tool<R>>): Effect.Effect<void, never, R | CallNeeds> =>
+  Effect.scoped(
+    Effect.gen(function* () {
+      const { closed, idle, transport } = yield* openStdio
+      yield* serveOn(transport, tools)
+      yield* closed.await
+      yield* Effect.timeoutOption(idle.await, TIME_TO_ANSWER)
+    })
+  )

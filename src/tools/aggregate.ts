@@ -1,14 +1,15 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { totalsResult } from "../layers/reading/totals.ts"
-import type { Services } from "../layers/services.ts"
+import type { ReadServices } from "../layers/services.ts"
+import { totalsResult } from "../programs/read/totals.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { Archived, commaList, findStandard, object, Path, text, wholeNumber } from "./inputs.ts"
 
 const DEFAULT_GROUPS = 50
 
-export const aggregate: Tool<Services> = defineTool({
+export const aggregate: Tool<ReadServices> = defineTool({
   name: "xos_aggregate",
+  title: "Count and total",
   description:
     "Exact counts and totals over all matching rows, in one call. group_by and filter can follow references, which also gives names: purchase_order_id.vendor_id, membership_id.person_id.full_name, created_by:people.full_name. Money is split by currency. Null values (counted in unpriced) and masked ones are never zero.",
   annotations: { readOnlyHint: true },

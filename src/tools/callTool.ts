@@ -1,15 +1,17 @@
 import * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { fitResult } from "../domain/fit.ts"
-import type { Row } from "../domain/json.ts"
+import { asArray, asRow, parseJson, type Row } from "../domain/json.ts"
 import { unknownName } from "../domain/names.ts"
-import { InvalidConfiguration, InvalidParams, type ToolError } from "../errors/ToolError.ts"
+import { withoutKey } from "../domain/settings/connection.ts"
+import type { Permissions } from "../domain/settings/options.ts"
+import { InvalidConfiguration, InvalidParams, OutOfTime, type ToolError } from "../errors/ToolError.ts"
 import { toFailure } from "../errors/toFailure.ts"
 import { Catalog } from "../layers/Catalog.ts"
-import { type Settings, XosConfig } from "../layers/Config.ts"
-import { asCall, type Caller, withTime } from "../layers/CurrentCall.ts"
-import { traced } from "../layers/traced.ts"
+import { XosConfig } from "../layers/Config.ts"
+import { Credential } from "../layers/Credential.ts"
+import { asCall, CALL_MILLIS, type Client, CurrentCall, millisLeft } from "../layers/CurrentCall.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
 import { isListed, type Tool } from "./defineTool.ts"
 
@@ -18,20 +20,23 @@ export type CallOutcome =
   | { readonly kind: "result"; readonly isError: boolean; readonly body: Row; readonly text: string }
   | { readonly kind: "rpc"; readonly code: number; readonly message: string }
 
-export type CallNeeds = XosConfig | Catalog | WritePolicy
+export type CallNeeds = XosConfig | Catalog | Credential | WritePolicy
+
+/** A tool that minds the deadline has this long after it to say how far it got. */
+const GRACE_MILLIS = 1500
 
 const findTool = <R>(
   tools: ReadonlyArray<Tool<R>>,
   name: unknown,
-  config: Settings
+  permissions: Permissions
 ): Effect.Effect<Tool<R>, InvalidParams> => {
   const tool = tools.find((candidate) => candidate.name === name)
-  if (tool && isListed(tool, config)) return Effect.succeed(tool)
+  if (tool && isListed(tool, permissions)) return Effect.succeed(tool)
   if (tool)
     return new InvalidParams({
       message: `${tool.name} is switched off. The operator turns it on by starting the server with ${tool.needs}.`
     })
-  const names = tools.filter((candidate) => isListed(candidate, config)).map((candidate) => candidate.name)
+  const names = tools.filter((candidate) => isListed(candidate, permissions)).map((candidate) => candidate.name)
   return new InvalidParams({
     message:
       typeof name === "string"
@@ -41,22 +46,33 @@ const findTool = <R>(
 }
 
 /** A `--deny` entry that names nothing protects nothing, so no call goes ahead while there is one. */
-const checkDenyList: Effect.Effect<void, ToolError, CallNeeds> = Effect.gen(function* () {
-  const { denyFault } = (yield* WritePolicy).scope(yield* (yield* Catalog).contract)
+const checkDenyList: Effect.Effect<void, ToolError, Catalog | WritePolicy> = Effect.gen(function* () {
+  const { permissions, scope } = yield* WritePolicy
+  if (permissions.deny.length === 0) return
+  const { denyFault } = scope(yield* (yield* Catalog).contract)
   if (denyFault !== undefined) return yield* new InvalidConfiguration({ detail: denyFault })
 })
 
-// Names are checked before anything is written, so a call that failed on one is safe to run again.
-const isAboutAName = (error: ToolError): boolean =>
-  error._tag === "InvalidConfiguration" || (error._tag === "InvalidParams" && error.unknownName === true)
+/** Fails when the call is overdue. It looks again each time, since a wait on a person moves the deadline. */
+const overdue: Effect.Effect<never, OutOfTime> = Effect.flatMap(millisLeft, (left) =>
+  left + GRACE_MILLIS < 1
+    ? new OutOfTime({ during: "the tool's own work" })
+    : Effect.zipRight(Effect.sleep(Math.min(left, CALL_MILLIS / 2) + GRACE_MILLIS), overdue)
+)
 
-const toResult = (body: Row, isError: boolean, budget: number, narrowing = "Ask for less at once."): CallOutcome => {
-  const text = JSON.stringify(body)
-  // An API problem arrives whole, whatever its size.
-  if (text.length <= budget || (isError && "problem" in body)) return { kind: "result", isError, body, text }
-  const fitted = fitResult(body, budget, narrowing)
-  return { kind: "result", isError, body: fitted, text: JSON.stringify(fitted) }
-}
+/** Runs a tool, and once more if it refused a name that a newer contract knows. */
+const runTool = Effect.fnUntraced(function* <R>(tool: Tool<R>, given: unknown) {
+  const [catalog, startedAt] = [yield* Catalog, yield* Clock.currentTimeMillis]
+  // Names are checked before anything is written, so a call that failed on one is safe to run again.
+  const isOverturned = ({ _tag }: ToolError): Effect.Effect<boolean> =>
+    _tag === "UnknownName" || _tag === "InvalidConfiguration" ? catalog.refresh(startedAt) : Effect.succeed(false)
+  const run = Effect.flatMap(checkDenyList, () => tool.call(given))
+  const body = yield* Effect.catchAll(run, (error) =>
+    Effect.flatMap(isOverturned(error), (again) => (again ? run : Effect.fail(error)))
+  )
+  const { notes, ...remarks } = yield* (yield* CurrentCall).remarks
+  return { ...body, ...remarks, ...(notes && { notes: [...new Set([...asArray(body.notes), ...notes])] }) }
+})
 
 const onDefect = (defect: unknown): Effect.Effect<CallOutcome> =>
   Effect.logError("A call failed on a bug:", String(defect)).pipe(
@@ -69,38 +85,39 @@ const onDefect = (defect: unknown): Effect.Effect<CallOutcome> =>
     })
   )
 
-/** Runs a tool, and once more if it refused a name that a newer contract knows. */
-const runTool = <R>(tool: Tool<R>, given: unknown, config: Settings): Effect.Effect<Row, ToolError, R | CallNeeds> =>
-  withTime((startedAt) => {
-    const run = (): Effect.Effect<Row, ToolError, R | CallNeeds> =>
-      config.deny.length > 0 ? Effect.zipRight(checkDenyList, tool.call(given)) : tool.call(given)
-    return Effect.catchAll(run(), (error) =>
-      isAboutAName(error)
-        ? Effect.flatMap(Catalog, ({ refresh }) => refresh(startedAt)).pipe(
-            Effect.flatMap((isNewer) => (isNewer ? run() : Effect.fail(error)))
-          )
-        : Effect.fail(error)
-    )
-  })
-
 /** One tool call from start to end. It cannot fail: every error and defect becomes an outcome. */
-export const callTool = <R>(
+export const callTool = Effect.fnUntraced(function* <R>(
   tools: ReadonlyArray<Tool<R>>,
   name: unknown,
   given: unknown,
-  caller?: Caller
-): Effect.Effect<CallOutcome, never, R | CallNeeds> =>
-  Effect.flatMap(XosConfig, (config) => {
-    const budget = config.maxResultChars
-    const succeeding = Effect.flatMap(findTool(tools, name, config), (tool) =>
-      Effect.map(traced(runTool(tool, given, config), tool.name), (body) =>
-        toResult(body, false, budget, tool.narrowing)
+  client?: Client
+): Effect.fn.Return<CallOutcome, never, R | CallNeeds> {
+  const [{ maxResultChars }, { apiKey }, { permissions }] = [yield* XosConfig, yield* Credential, yield* WritePolicy]
+
+  const toResult = (whole: Row, isError: boolean, narrowing = "Ask for less at once."): CallOutcome => {
+    const json = JSON.stringify(whole)
+    const text = withoutKey(apiKey, json)
+    const body = text === json ? whole : asRow(parseJson(text))
+    // An API problem arrives whole, whatever its size.
+    if (text.length <= maxResultChars || (isError && "problem" in body)) return { kind: "result", isError, body, text }
+    const fitted = fitResult(body, maxResultChars, narrowing)
+    return { kind: "result", isError, body: fitted, text: JSON.stringify(fitted) }
+  }
+  const toOutcome = (error: ToolError): CallOutcome => {
+    const failure = toFailure(error)
+    return failure.kind === "rpc"
+      ? { ...failure, message: withoutKey(apiKey, failure.message) }
+      : toResult(failure.body, true)
+  }
+
+  return yield* findTool(tools, name, permissions).pipe(
+    Effect.flatMap((tool) =>
+      asCall(Effect.raceFirst(runTool(tool, given), overdue), client).pipe(
+        Effect.withSpan(tool.name, { captureStackTrace: false }),
+        Effect.map((body) => toResult(body, false, tool.narrowing))
       )
-    )
-    return Effect.catchAllCause(asCall(succeeding, caller), (cause) => {
-      const error = Cause.failureOption(cause)
-      if (Option.isNone(error)) return onDefect(Cause.squash(cause))
-      const failure = toFailure(error.value)
-      return Effect.succeed(failure.kind === "rpc" ? failure : toResult(failure.body, true, budget))
-    })
-  })
+    ),
+    Effect.catchAll((error) => Effect.succeed(toOutcome(error))),
+    Effect.catchAllDefect(onDefect)
+  )
+})

@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Services } from "../layers/services.ts"
-import { singleWrite } from "../layers/writing/single.ts"
+import { singleWrite } from "../programs/write/single.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { findStandard, IdempotencyKey, object, Path, text } from "./inputs.ts"
 
 export const create: Tool<Services> = defineTool({
   name: "xos_create",
+  title: "Create a row",
   description: "Create one row. Pass idempotency_key so that a repeated call never creates two.",
   annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false },
   needs: "--write",

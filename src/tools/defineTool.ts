@@ -1,24 +1,29 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import * as JSONSchema from "effect/JSONSchema"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
 import { tidyArguments } from "../domain/arguments.ts"
 import type { Checked } from "../domain/checked.ts"
-import { mapSubschemas } from "../domain/contract/slimSchema.ts"
-import { asArray, asRow, isRow, pick, type Row } from "../domain/json.ts"
-import type { Options } from "../domain/settings.ts"
+import { asArray, asRow, isRow, type Row } from "../domain/json.ts"
+import type { Permissions } from "../domain/settings/options.ts"
 import { printable } from "../domain/text.ts"
 import { InvalidParams, type ToolError } from "../errors/ToolError.ts"
+import type { Writer } from "../layers/Writer.ts"
+import { type InputSchema, inputSchemaOf } from "./inputSchema.ts"
 
 export interface Annotations {
   readonly readOnlyHint: boolean
+  /** Unless given, what is safest to assume: a tool that writes may overwrite, and may act again when repeated. */
   readonly destructiveHint?: boolean
   readonly idempotentHint?: boolean
+  /** False unless given: XOS is all that a tool reaches. */
+  readonly openWorldHint?: boolean
 }
 
 export interface ToolDefinition<A, I, R> {
   readonly name: string
+  /** What a person sees in their client. */
+  readonly title?: string
   readonly description: string
   readonly annotations: Annotations
   /** Gives both the advertised JSON Schema and the decoder. */
@@ -30,26 +35,26 @@ export interface ToolDefinition<A, I, R> {
   readonly run: (input: A) => Effect.Effect<Row, ToolError, R>
 }
 
+/** A tool whose program names the `Writer` cannot be marked read-only. */
+type TrueHints<R> = unknown extends R
+  ? unknown
+  : Writer extends R
+    ? { readonly annotations: { readonly readOnlyHint: false } }
+    : unknown
+
 export interface Tool<R> extends Omit<ToolDefinition<never, never, R>, "input" | "run"> {
-  readonly inputSchema: Row & { readonly type: "object" }
+  readonly inputSchema: InputSchema
   readonly call: (given: unknown) => Effect.Effect<Row, ToolError, R>
 }
 
-export const isListed = ({ needs }: Tool<unknown>, { allowDelete, write }: Options): boolean =>
+export const isListed = ({ needs }: Tool<unknown>, { allowDelete, write }: Permissions): boolean =>
   needs === undefined || (write.length > 0 && (needs === "--write" || allowDelete))
 
-const PLAIN_KEYWORDS = ["type", "description", "enum", "minimum", "maximum", "items", "properties", "required"]
-
-/** Only what every client accepts: one `type` for each property, no references, no unions, no empty schema. */
-const plain = (schema: Row): Row => {
-  const kept = pick(mapSubschemas(schema, plain), PLAIN_KEYWORDS)
-  const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0
-  return Object.fromEntries(Object.entries(kept).filter(([, value]) => !isEmpty(value)))
-}
-
-const inputSchemaOf = (input: Schema.Schema.Any): Tool<never>["inputSchema"] => {
-  const generated = JSONSchema.fromAST(input.ast, { definitions: {}, topLevelReferenceStrategy: "skip" })
-  return { properties: {}, ...plain(asRow(generated)), type: "object" }
+/** A tool as `tools/list` shows it. */
+export const listingOf = ({ annotations, description, inputSchema, name, title = name }: Tool<unknown>): Row => {
+  const { readOnlyHint } = annotations
+  const assumed = { destructiveHint: !readOnlyHint, idempotentHint: readOnlyHint, openWorldHint: false }
+  return { name, title, description, inputSchema, annotations: { ...assumed, ...annotations } }
 }
 
 const expectation = (schema: Row): string => {
@@ -86,7 +91,7 @@ const explain = (name: string, schema: Row, error: ParseResult.ParseError): stri
 export const decoderFor = <A, I>(
   name: string,
   input: Schema.Schema<A, I>,
-  schema: Row = inputSchemaOf(input)
+  schema: Row = inputSchemaOf(name, input)
 ): ((given: unknown) => Checked<A>) => {
   const decode = Schema.decodeUnknownEither(input, { errors: "all" })
   return (given) =>
@@ -95,8 +100,9 @@ export const decoderFor = <A, I>(
     )
 }
 
-export const defineTool = <A, I, R>({ input, run, ...about }: ToolDefinition<A, I, R>): Tool<R> => {
-  const inputSchema = inputSchemaOf(input)
+export const defineTool = <A, I, R>(definition: ToolDefinition<A, I, R> & NoInfer<TrueHints<R>>): Tool<R> => {
+  const { input, run, ...about }: ToolDefinition<A, I, R> = definition
+  const inputSchema = inputSchemaOf(about.name, input)
   const decode = decoderFor(about.name, input, inputSchema)
   return { ...about, inputSchema, call: (given) => Effect.flatMap(decode(given), run) }
 }

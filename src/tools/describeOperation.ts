@@ -11,6 +11,7 @@ import { findOperation, text } from "./inputs.ts"
 
 export const describeOperation: Tool<Catalog | XosConfig | WritePolicy> = defineTool({
   name: "xos_describe_operation",
+  title: "Describe an operation",
   description:
     "An operation's parameters, body and response schema, and whether it is allowed. For a list: the row's fields.",
   annotations: { readOnlyHint: true },

@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { rowResult } from "../layers/reading/results.ts"
-import type { Services } from "../layers/services.ts"
+import type { ReadServices } from "../layers/services.ts"
+import { rowResult } from "../programs/read/results.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { commaList, findStandard, Id, Path, text } from "./inputs.ts"
 
-export const get: Tool<Services> = defineTool({
+export const get: Tool<ReadServices> = defineTool({
   name: "xos_get",
+  title: "Read a row",
   description: "One row and its etag. fields and expand as in xos_list.",
   annotations: { readOnlyHint: true },
   narrowing: "Pass fewer fields, or less to expand.",

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { MOST_MEMBERS } from "../domain/arguments.ts"
+import type { BadArguments } from "../domain/checked.ts"
 import type { Operation } from "../domain/contract/Contract.ts"
 import type { Method } from "../domain/contract/digest.ts"
 import { type StandardVerb, standardOperation, toolFor } from "../domain/contract/routes.ts"
@@ -55,7 +56,7 @@ export const IdempotencyKey: Schema.optional<Schema.Schema<string>> = Schema.opt
   headerText("8-255 characters; a repeat with the same key never acts twice")
 )
 
-type Found = Effect.Effect<Operation, InvalidParams | ContractUnavailable, Catalog>
+type Found = Effect.Effect<Operation, BadArguments | ContractUnavailable, Catalog>
 
 export const findStandard = (resource: string, verb: StandardVerb): Found =>
   Effect.flatMap(Catalog, ({ contract }) => contract).pipe(

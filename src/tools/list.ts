@@ -1,13 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { LARGEST_PAGE } from "../layers/Pager.ts"
-import { DEFAULT_PAGE, pageResult } from "../layers/reading/results.ts"
-import type { Services } from "../layers/services.ts"
+import { LARGEST_PAGE } from "../layers/Rows.ts"
+import type { ReadServices } from "../layers/services.ts"
+import { DEFAULT_PAGE, pageResult } from "../programs/read/results.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { Archived, commaList, findStandard, object, Path, text, wholeNumber } from "./inputs.ts"
 
-export const list: Tool<Services> = defineTool({
+export const list: Tool<ReadServices> = defineTool({
   name: "xos_list",
+  title: "List rows",
   description:
     'One page of rows. Save tokens with fields and format "table". To count or sum, use xos_aggregate instead of paging. For more, repeat the call with cursor = next_cursor.',
   annotations: { readOnlyHint: true },

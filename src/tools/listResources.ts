@@ -59,6 +59,7 @@ const moduleListing = (resources: ReadonlyArray<Resource>, budget: number): Row 
 
 export const listResources: Tool<Catalog | XosConfig | WritePolicy> = defineTool({
   name: "xos_list_resources",
+  title: "Find operations",
   description:
     "Find operations. Start with query: it is the cheapest way. module lists one module's resources; no argument gives an overview of all (about 5,000 tokens).",
   annotations: { readOnlyHint: true },

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { InvalidParams } from "../errors/ToolError.ts"
-import { PlanRunner } from "../layers/PlanRunner.ts"
+import type { ReadServices } from "../layers/services.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { commaList, Id, object, Path, text } from "./inputs.ts"
 
@@ -22,8 +22,9 @@ const Step = Schema.Struct({
   path: Path
 })
 
-export const plan: Tool<PlanRunner> = defineTool({
+export const plan: Tool<ReadServices> = defineTool({
   name: "xos_plan",
+  title: "Plan changes",
   description:
     "Check and freeze up to 1,000 writes, and show the first ten; changes nothing. Then call xos_apply. Use it for more than one row, or for dependent creates. Pass undo instead of steps to reverse earlier updates and deletes.",
   annotations: { readOnlyHint: true },
@@ -34,10 +35,12 @@ export const plan: Tool<PlanRunner> = defineTool({
     undo: Schema.optional(text("A change_id")),
     reason: Schema.optional(text("Why, for the person who confirms"))
   }),
-  run: ({ reason, steps = [], undo }) =>
-    Effect.flatMap(PlanRunner, (runner) => {
-      if (undo !== undefined && steps.length === 0) return runner.planUndo(undo, reason)
-      if (undo === undefined && steps.length > 0) return runner.plan(steps, reason)
-      return new InvalidParams({ message: "xos_plan takes either steps (at least one) or undo (a change_id)." })
-    })
+  run: Effect.fnUntraced(function* ({ reason, steps = [], undo }) {
+    if ((undo === undefined) === (steps.length === 0))
+      return yield* new InvalidParams({ message: "xos_plan takes either steps (at least one) or undo (a change_id)." })
+    // Plans bring a schema validator and a calendar with them. Most runs never make one, so these load on first use.
+    const { planSteps } = yield* Effect.promise(() => import("../programs/plans/planSteps.ts"))
+    const { planUndo } = yield* Effect.promise(() => import("../programs/plans/planUndo.ts"))
+    return yield* undo === undefined ? planSteps(steps, reason) : planUndo(undo, reason)
+  })
 })

@@ -4,9 +4,9 @@ import * as Schema from "effect/Schema"
 import { type Checked, refuse } from "../domain/checked.ts"
 import { omit, pick, type Row } from "../domain/json.ts"
 import { fold } from "../domain/names.ts"
-import { LARGEST_PAGE } from "../layers/Pager.ts"
-import { pageResult, rowResult } from "../layers/reading/results.ts"
-import type { Services } from "../layers/services.ts"
+import { LARGEST_PAGE } from "../layers/Rows.ts"
+import type { ReadServices } from "../layers/services.ts"
+import { pageResult, rowResult } from "../programs/read/results.ts"
 import { decoderFor, defineTool, type Tool } from "./defineTool.ts"
 import { commaList, findOperation, Id, object, Path, text, wholeNumber } from "./inputs.ts"
 
@@ -34,8 +34,9 @@ const nestFilters = (query: Row): Checked<Row> => {
   return Either.right({ ...omit(query, flat), filter: Object.fromEntries(filter) })
 }
 
-export const read: Tool<Services> = defineTool({
+export const read: Tool<ReadServices> = defineTool({
   name: "xos_read",
+  title: "Other reads",
   description: "Any other GET, such as projects.gateReadiness or a report.",
   annotations: { readOnlyHint: true },
   narrowing: "Narrow it with the operation's query parameters.",

@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Services } from "../layers/services.ts"
-import { singleWrite } from "../layers/writing/single.ts"
+import { singleWrite } from "../programs/write/single.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { findStandard, headerText, Id, object, Path, text } from "./inputs.ts"
 
 export const update: Tool<Services> = defineTool({
   name: "xos_update",
+  title: "Update a row",
   description: "Change fields of one row. States change through xos_action. For several rows use xos_plan.",
   annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true },
   needs: "--write",

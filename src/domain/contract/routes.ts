@@ -1,5 +1,5 @@
 import * as Either from "effect/Either"
-import { type Checked, type Checking, checking, refuse, refuseName } from "../checked.ts"
+import { type Checked, refuse, refuseName } from "../checked.ts"
 import { pick, type Row } from "../json.ts"
 import { findName } from "../names.ts"
 import { listed, quote } from "../text.ts"
@@ -18,34 +18,37 @@ export const inRouteOrder = (operation: Operation, values: PathValues): PathValu
   pick(values, operation.pathNames) as PathValues
 
 /** Gives each path parameter its value, from `path` by name and from `id` for the one that remains. */
-export const pathValues = checking(function* (
+export const pathValues = (
   operation: Operation,
   { id, path = {} }: Target,
   suppliedLater: ReadonlyArray<string> = []
-): Checking<PathValues> {
-  const names = operation.pathNames.filter((name) => !suppliedLater.includes(name))
-  const values: Record<string, string> = {}
-  for (const [given, value] of Object.entries(path)) {
-    if (value === null) continue
-    const name = yield* findName(`path parameter of ${operation.id}`, given, names)
-    if (typeof value !== "string" && typeof value !== "number") {
-      return yield* refuse(`path.${name} must be text or a number, not ${quote(value)}.`)
+): Checked<PathValues> =>
+  Either.gen(function* () {
+    const names = operation.pathNames.filter((name) => !suppliedLater.includes(name))
+    const values: Record<string, string> = {}
+    for (const [given, value] of Object.entries(path)) {
+      if (value === null) continue
+      const name = yield* findName(`path parameter of ${operation.id}`, given, names)
+      if (typeof value !== "string" && typeof value !== "number") {
+        return yield* refuse(`path.${name} must be text or a number, not ${quote(value)}.`)
+      }
+      values[name] = String(value).trim()
     }
-    values[name] = String(value).trim()
-  }
-  const missing = names.filter((name) => !Object.hasOwn(values, name))
-  const [remaining] = missing
-  if (id !== undefined && remaining !== undefined && missing.length === 1)
-    return inRouteOrder(operation, { ...values, [remaining]: id })
-  if (remaining !== undefined) {
-    const how = names.length === 1 && operation.verb !== "list" && operation.verb !== "create" ? "`id`" : "`path`"
-    return yield* refuse(`${operation.id} (${operation.path}) needs a value for ${listed(missing)}. Give it in ${how}.`)
-  }
-  if (id === undefined || values[names.at(-1) ?? ""] === id) return inRouteOrder(operation, values)
-  return yield* refuse(
-    `${operation.id} (${operation.path}) has no path parameter left for \`id\` to fill. Leave it out.`
-  )
-})
+    const missing = names.filter((name) => !Object.hasOwn(values, name))
+    const [remaining] = missing
+    if (id !== undefined && remaining !== undefined && missing.length === 1)
+      return inRouteOrder(operation, { ...values, [remaining]: id })
+    if (remaining !== undefined) {
+      const how = names.length === 1 && operation.verb !== "list" && operation.verb !== "create" ? "`id`" : "`path`"
+      return yield* refuse(
+        `${operation.id} (${operation.path}) needs a value for ${listed(missing)}. Give it in ${how}.`
+      )
+    }
+    if (id === undefined || values[names.at(-1) ?? ""] === id) return inRouteOrder(operation, values)
+    return yield* refuse(
+      `${operation.id} (${operation.path}) has no path parameter left for \`id\` to fill. Leave it out.`
+    )
+  })
 
 const isParameter = (segment: string | undefined): boolean => segment?.startsWith("{") === true
 

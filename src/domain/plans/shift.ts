@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
 import { Temporal } from "temporal-polyfill"
-import { type Checked, type Checking, checking, refuse } from "../checked.ts"
+import { type Checked, refuse } from "../checked.ts"
 import { bodyFieldsOf } from "../contract/body.ts"
 import type { Operation } from "../contract/Contract.ts"
 import { type Field, resourceShape } from "../contract/shapes.ts"
@@ -27,50 +27,51 @@ const isWholeDays = (duration: Temporal.Duration): boolean =>
   Number.isInteger(duration.with({ years: 0, months: 0, weeks: 0, days: 0 }).total("hours") / 24)
 
 /** Hours are elapsed time. Days, weeks and months follow the calendar of `time_zone`, and so 24 hours a day in UTC. */
-export const parseShift = checking(function* (
+export const parseShift = (
   update: Operation,
   { by, fields: given, time_zone: zone = "UTC" }: ShiftArguments
-): Checking<Shift> {
-  if (update.method !== "PATCH") return yield* refuse(`shift works with an update, and ${update.id} is not one.`)
-  const forms = 'Give an ISO 8601 duration such as "PT2H", "-PT30M" or "P1D".'
-  const duration = yield* attempt(
-    () => Temporal.Duration.from(by.trim()),
-    `shift.by ${quote(by)} is not a duration. ${forms}`
-  )
-  if (duration.blank) return yield* refuse(`shift.by ${quote(by)} moves nothing. ${forms}`)
-  yield* attempt(
-    () => Temporal.Instant.fromEpochMilliseconds(0).toZonedDateTimeISO(zone),
-    `Unknown shift.time_zone ${quote(zone)}. Give an IANA name such as America/New_York.`
-  )
-
-  const shape = resourceShape(update).fields
-  const movable = bodyFieldsOf(update).filter((name) => ["instant", "date"].includes(shape.get(name)?.kind ?? ""))
-  const names = yield* Either.all(
-    given.map((name) => findName(`date or time that ${update.id} can set`, name, movable))
-  )
-  if (names.length === 0) return yield* refuse(`shift.fields is empty. It takes: ${movable.join(", ")}.`)
-  const fields = [...new Set(names)].flatMap((name) => shape.get(name) ?? [])
-  const date = fields.find(({ kind }) => kind === "date")
-  if (date && !isWholeDays(duration))
-    return yield* refuse(`${date.name} is a date, so it moves by whole days only, not by ${quote(by)}.`)
-
-  const move = ({ kind, name }: Field, value: unknown): Checked<readonly [string, string]> =>
-    attempt(
-      () => {
-        const moved =
-          kind === "date"
-            ? Temporal.PlainDate.from(String(value)).add(duration)
-            : Temporal.Instant.from(String(value)).toZonedDateTimeISO(zone).add(duration).toInstant()
-        return [name, moved.toString()] as const
-      },
-      `${name} is ${quote(value)} on a row, which cannot be moved by ${quote(by)}.`
+): Checked<Shift> =>
+  Either.gen(function* () {
+    if (update.method !== "PATCH") return yield* refuse(`shift works with an update, and ${update.id} is not one.`)
+    const forms = 'Give an ISO 8601 duration such as "PT2H", "-PT30M" or "P1D".'
+    const duration = yield* attempt(
+      () => Temporal.Duration.from(by.trim()),
+      `shift.by ${quote(by)} is not a duration. ${forms}`
     )
-  return {
-    fields: names,
-    of: (row: Row) =>
-      Either.map(
-        Either.all(fields.filter(({ name }) => row[name] !== null).map((field) => move(field, row[field.name]))),
-        (entries): Row => Object.fromEntries(entries)
+    if (duration.blank) return yield* refuse(`shift.by ${quote(by)} moves nothing. ${forms}`)
+    yield* attempt(
+      () => Temporal.Instant.fromEpochMilliseconds(0).toZonedDateTimeISO(zone),
+      `Unknown shift.time_zone ${quote(zone)}. Give an IANA name such as America/New_York.`
+    )
+
+    const shape = resourceShape(update).fields
+    const movable = bodyFieldsOf(update).filter((name) => ["instant", "date"].includes(shape.get(name)?.kind ?? ""))
+    const names = yield* Either.all(
+      given.map((name) => findName(`date or time that ${update.id} can set`, name, movable))
+    )
+    if (names.length === 0) return yield* refuse(`shift.fields is empty. It takes: ${movable.join(", ")}.`)
+    const fields = [...new Set(names)].flatMap((name) => shape.get(name) ?? [])
+    const date = fields.find(({ kind }) => kind === "date")
+    if (date && !isWholeDays(duration))
+      return yield* refuse(`${date.name} is a date, so it moves by whole days only, not by ${quote(by)}.`)
+
+    const move = ({ kind, name }: Field, value: unknown): Checked<readonly [string, string]> =>
+      attempt(
+        () => {
+          const moved =
+            kind === "date"
+              ? Temporal.PlainDate.from(String(value)).add(duration)
+              : Temporal.Instant.from(String(value)).toZonedDateTimeISO(zone).add(duration).toInstant()
+          return [name, moved.toString()] as const
+        },
+        `${name} is ${quote(value)} on a row, which cannot be moved by ${quote(by)}.`
       )
-  }
-})
+    return {
+      fields: names,
+      of: (row: Row) =>
+        Either.map(
+          Either.all(fields.filter(({ name }) => row[name] !== null).map((field) => move(field, row[field.name]))),
+          (entries): Row => Object.fromEntries(entries)
+        )
+    }
+  })

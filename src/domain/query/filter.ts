@@ -1,5 +1,5 @@
 import * as Either from "effect/Either"
-import { type Checked, type Checking, checking, refuse } from "../checked.ts"
+import { type Checked, refuse } from "../checked.ts"
 import type { Operation } from "../contract/Contract.ts"
 import { type Field, rowShape } from "../contract/shapes.ts"
 import { isRow, type Row } from "../json.ts"
@@ -53,53 +53,53 @@ const inList = (field: string, given: unknown): Checked<string> => {
       )
 }
 
-const conditionOf = checking(function* (
-  { kind, name: field }: Field,
-  spelt: string,
-  given: unknown
-): Checking<Condition> {
-  const bare = spelt.replace(/^\$/, "")
-  const operator = SPELLINGS.get(fold(bare)) ?? (yield* findName(`operator for ${field}`, bare, OPERATORS))
-  if (given === null && (operator === "eq" || operator === "ne")) {
-    return { field, operator: "is_null", value: String(operator === "eq") }
-  }
-  if (operator === "in" || (operator === "eq" && Array.isArray(given) && kind !== "array")) {
-    return { field, operator: "in", value: yield* inList(field, given) }
-  }
-  if (!isScalar(given)) return yield* refuse(`filter.${field}.${operator} takes one value, not ${quote(given)}.`)
-  if (operator === "contains" && kind !== "text" && kind !== "other") {
-    return yield* refuse(`filter.${field}: "contains" works on text only, and this field is of kind ${kind}.`)
-  }
-  if (operator !== "is_null") return { field, operator, value: String(given) }
-  const value = String(given).toLowerCase()
-  if (value === "true" || value === "false") return { field, operator, value }
-  return yield* refuse(`filter.${field}.is_null takes true or false, not ${quote(given)}.`)
-})
+const conditionOf = ({ kind, name: field }: Field, spelt: string, given: unknown): Checked<Condition> =>
+  Either.gen(function* () {
+    const bare = spelt.replace(/^\$/, "")
+    const operator = SPELLINGS.get(fold(bare)) ?? (yield* findName(`operator for ${field}`, bare, OPERATORS))
+    if (given === null && (operator === "eq" || operator === "ne")) {
+      return { field, operator: "is_null", value: String(operator === "eq") }
+    }
+    if (operator === "in" || (operator === "eq" && Array.isArray(given) && kind !== "array")) {
+      return { field, operator: "in", value: yield* inList(field, given) }
+    }
+    if (!isScalar(given)) return yield* refuse(`filter.${field}.${operator} takes one value, not ${quote(given)}.`)
+    if (operator === "contains" && kind !== "text" && kind !== "other") {
+      return yield* refuse(`filter.${field}: "contains" works on text only, and this field is of kind ${kind}.`)
+    }
+    if (operator !== "is_null") return { field, operator, value: String(given) }
+    const value = String(given).toLowerCase()
+    if (value === "true" || value === "false") return { field, operator, value }
+    return yield* refuse(`filter.${field}.is_null takes true or false, not ${quote(given)}.`)
+  })
 
 /** Conditions in a fixed order, so that the same filter, however it was spelt, is the same query. */
-export const parseFilter = checking(function* (
+export const parseFilter = (
   operation: Operation,
   filter: Iterable<readonly [string, unknown]>
-): Checking<ReadonlyArray<Condition>> {
-  const conditions = new Map<string, Condition>()
-  for (const [name, given] of filter) {
-    if (/^\$?(or|and|not)$/i.test(name)) {
-      return yield* refuse(
-        `XOS filters have no ${quote(name)}: fields are joined by AND. Use "in", or one call for each case.`
-      )
-    }
-    const field = yield* findField(operation, name)
-    const tests: Row = isRow(given) ? given : { eq: given }
-    if (Object.keys(tests).length === 0)
-      return yield* refuse(`filter.${field.name} is empty. Give a test, such as {"eq": …}.`)
-    for (const [operator, value] of Object.entries(tests)) {
-      const condition = yield* conditionOf(field, operator, value)
-      const key = `${condition.field} ${condition.operator}`
-      if ((conditions.get(key) ?? condition).value !== condition.value) {
-        return yield* refuse(`filter.${field.name} has two "${condition.operator}" tests, and XOS would keep only one.`)
+): Checked<ReadonlyArray<Condition>> =>
+  Either.gen(function* () {
+    const conditions = new Map<string, Condition>()
+    for (const [name, given] of filter) {
+      if (/^\$?(or|and|not)$/i.test(name)) {
+        return yield* refuse(
+          `XOS filters have no ${quote(name)}: fields are joined by AND. Use "in", or one call for each case.`
+        )
       }
-      conditions.set(key, condition)
+      const field = yield* findField(operation, name)
+      const tests: Row = isRow(given) ? given : { eq: given }
+      if (Object.keys(tests).length === 0)
+        return yield* refuse(`filter.${field.name} is empty. Give a test, such as {"eq": …}.`)
+      for (const [operator, value] of Object.entries(tests)) {
+        const condition = yield* conditionOf(field, operator, value)
+        const key = `${condition.field} ${condition.operator}`
+        if ((conditions.get(key) ?? condition).value !== condition.value) {
+          return yield* refuse(
+            `filter.${field.name} has two "${condition.operator}" tests, and XOS would keep only one.`
+          )
+        }
+        conditions.set(key, condition)
+      }
     }
-  }
-  return [...conditions].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, condition]) => condition)
-})
+    return [...conditions].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, condition]) => condition)
+  })

@@ -1,5 +1,5 @@
 import * as Either from "effect/Either"
-import { type Checked, type Checking, checking, refuse, refuseName } from "../checked.ts"
+import { type Checked, refuse, refuseName } from "../checked.ts"
 import type { Operation } from "../contract/Contract.ts"
 import { type PathValues, pathValues, type Target } from "../contract/routes.ts"
 import type { Row } from "../json.ts"
@@ -52,29 +52,31 @@ const parseSort = (operation: Operation, given: ReadonlyArray<string>): Checked<
   )
 
 /** Query parameters by name. XOS ignores those that it does not know, and would answer as if unfiltered. */
-export const parseParameters = checking(function* (operation: Operation, given: Row): Checking<QueryParameters> {
-  const declared = operation.parameters.filter((parameter) => parameter.in === "query")
-  const parameters = new Map<string, string>()
-  for (const [spelt, value] of Object.entries(given)) {
-    if (value === undefined || value === null || value === "") continue
-    const found = findName(
-      `query parameter of ${operation.id}`,
-      spelt,
-      declared.map(({ name }) => name)
-    )
-    if (Either.isLeft(found) && operation.takes("filter") && Either.isRight(findField(operation, spelt))) {
-      return yield* refuseName(`${found.left.message} To select by that field, use "filter": {${quote(spelt)}: …}.`)
+export const parseParameters = (operation: Operation, given: Row): Checked<QueryParameters> =>
+  Either.gen(function* () {
+    const declared = operation.parameters.filter((parameter) => parameter.in === "query")
+    const parameters = new Map<string, string>()
+    for (const [spelt, value] of Object.entries(given)) {
+      if (value === undefined || value === null || value === "") continue
+      const found = findName(
+        `query parameter of ${operation.id}`,
+        spelt,
+        declared.map(({ name }) => name)
+      )
+      if (Either.isLeft(found) && operation.takes("filter") && Either.isRight(findField(operation, spelt))) {
+        return yield* refuseName(`${found.left.message} To select by that field, use "filter": {${quote(spelt)}: …}.`)
+      }
+      const parts: ReadonlyArray<unknown> = [value].flat()
+      const name = yield* found
+      if (!parts.every(isScalar))
+        return yield* refuse(`query.${name} takes text, a number or a boolean, not ${quote(value)}.`)
+      parameters.set(name, parts.join(","))
     }
-    const parts: ReadonlyArray<unknown> = [value].flat()
-    const name = yield* found
-    if (!parts.every(isScalar))
-      return yield* refuse(`query.${name} takes text, a number or a boolean, not ${quote(value)}.`)
-    parameters.set(name, parts.join(","))
-  }
-  const missing = declared.filter(({ name, required }) => required && !parameters.has(name)).map(({ name }) => name)
-  if (missing.length > 0) return yield* refuse(`${operation.id} needs ${listed(missing)} in the \`query\` of xos_read.`)
-  return [...parameters].sort(([a], [b]) => (a < b ? -1 : 1))
-})
+    const missing = declared.filter(({ name, required }) => required && !parameters.has(name)).map(({ name }) => name)
+    if (missing.length > 0)
+      return yield* refuse(`${operation.id} needs ${listed(missing)} in the \`query\` of xos_read.`)
+    return [...parameters].sort(([a], [b]) => (a < b ? -1 : 1))
+  })
 
 export interface ListArguments extends Target {
   readonly filter?: Row | undefined
@@ -83,21 +85,22 @@ export interface ListArguments extends Target {
   readonly others?: Row | undefined
 }
 
-export const parseListQuery = checking(function* (operation: Operation, given: ListArguments): Checking<ListQuery> {
-  const query = {
-    operation,
-    path: yield* pathValues(operation, given),
-    conditions: yield* parseFilter(operation, Object.entries(given.filter ?? {})),
-    sort: yield* parseSort(operation, given.sort ?? []),
-    fields: yield* parseFields(operation, given.fields),
-    others: yield* parseParameters(operation, given.others ?? {})
-  }
-  const used = { filter: query.conditions, sort: query.sort }
-  const ignored = Object.entries(used).find(([name, value]) => value.length > 0 && !operation.takes(name))
-  return ignored
-    ? yield* refuseName(`${operation.id} takes no ${ignored[0]}; XOS would ignore it. Leave it out.`)
-    : query
-})
+export const parseListQuery = (operation: Operation, given: ListArguments): Checked<ListQuery> =>
+  Either.gen(function* () {
+    const query = {
+      operation,
+      path: yield* pathValues(operation, given),
+      conditions: yield* parseFilter(operation, Object.entries(given.filter ?? {})),
+      sort: yield* parseSort(operation, given.sort ?? []),
+      fields: yield* parseFields(operation, given.fields),
+      others: yield* parseParameters(operation, given.others ?? {})
+    }
+    const used = { filter: query.conditions, sort: query.sort }
+    const ignored = Object.entries(used).find(([name, value]) => value.length > 0 && !operation.takes(name))
+    return ignored
+      ? yield* refuseName(`${operation.id} takes no ${ignored[0]}; XOS would ignore it. Leave it out.`)
+      : query
+  })
 
 export const toParameters = ({ conditions, fields, operation, others, sort }: ListQuery): QueryParameters => [
   ...conditions.map(({ field, operator, value }) => [`filter[${field}][${operator}]`, value] as const),

@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
 import pluralize from "pluralize"
-import { type Checked, type Checking, checking, refuse } from "../checked.ts"
+import { type Checked, refuse } from "../checked.ts"
 import { memoise, type Operation } from "../contract/Contract.ts"
 import { standardOperation } from "../contract/routes.ts"
 import { type Field, keyOf, rowShape } from "../contract/shapes.ts"
@@ -70,30 +70,33 @@ const targetOf = (owner: Operation, field: Field, named: string | undefined): Ch
 const LONGEST_CHAIN = 4
 
 /** Adds a chain such as `membership_id`, `person_id:people` to the tree, and returns its links. */
-export const addChain = checking(function* (
+export const addChain = (
   tree: Array<Reference>,
   owner: Operation,
   segments: ReadonlyArray<string>
-): Checking<ReadonlyArray<Reference>> {
-  const [segment, ...rest] = segments
-  if (segment === undefined) return []
-  if (segments.length > LONGEST_CHAIN) {
-    return yield* refuse(`${quote(segments.join("."))} follows more than ${LONGEST_CHAIN} references.`)
-  }
-  const [name = "", named] = segment.split(":").map((part) => part.trim())
-  const field = yield* findField(owner, name)
-  const target = yield* targetOf(owner, field, named)
-  const key = keyOf(target)
-  if (key === undefined || target.pathNames.length > 0 || !target.takes("filter")) {
-    return yield* refuse(`Rows of ${target.resource} cannot be looked up by key, so ${field.name} cannot be followed.`)
-  }
-  const known = tree.find((other) => other.field.name === field.name && other.target === target)
-  const link = known ?? { field, target, key, wanted: new Set([key]), conditions: [], next: [] }
-  if (!known) tree.push(link)
-  const later = yield* addChain(link.next, target, rest)
-  if (later[0]) link.wanted.add(later[0].field.name)
-  return [link, ...later]
-})
+): Checked<ReadonlyArray<Reference>> =>
+  Either.gen(function* () {
+    const [segment, ...rest] = segments
+    if (segment === undefined) return []
+    if (segments.length > LONGEST_CHAIN) {
+      return yield* refuse(`${quote(segments.join("."))} follows more than ${LONGEST_CHAIN} references.`)
+    }
+    const [name = "", named] = segment.split(":").map((part) => part.trim())
+    const field = yield* findField(owner, name)
+    const target = yield* targetOf(owner, field, named)
+    const key = keyOf(target)
+    if (key === undefined || target.pathNames.length > 0 || !target.takes("filter")) {
+      return yield* refuse(
+        `Rows of ${target.resource} cannot be looked up by key, so ${field.name} cannot be followed.`
+      )
+    }
+    const known = tree.find((other) => other.field.name === field.name && other.target === target)
+    const link = known ?? { field, target, key, wanted: new Set([key]), conditions: [], next: [] }
+    if (!known) tree.push(link)
+    const later = yield* addChain(link.next, target, rest)
+    if (later[0]) link.wanted.add(later[0].field.name)
+    return [link, ...later]
+  })
 
 const NAME = /(?:^|_)(?:name|title|label)$/
 const HANDLE = /(?:^|_)(?:key|number|state)$/
@@ -110,18 +113,16 @@ export const identifyingFields: (operation: Operation) => ReadonlyArray<string> 
   ]
 })
 
-export const parseExpand = checking(function* (
-  owner: Operation,
-  expand: ReadonlyArray<string> = []
-): Checking<ReadonlyArray<Reference>> {
-  const tree: Array<Reference> = []
-  for (const chain of expand) {
-    for (const link of yield* addChain(tree, owner, chain.split("."))) {
-      for (const name of identifyingFields(link.target)) link.wanted.add(name)
+export const parseExpand = (owner: Operation, expand: ReadonlyArray<string> = []): Checked<ReadonlyArray<Reference>> =>
+  Either.gen(function* () {
+    const tree: Array<Reference> = []
+    for (const chain of expand) {
+      for (const link of yield* addChain(tree, owner, chain.split("."))) {
+        for (const name of identifyingFields(link.target)) link.wanted.add(name)
+      }
     }
-  }
-  return tree
-})
+    return tree
+  })
 
 /** The keys that a row holds in a reference field: none for null or masked, several for an array. */
 export const keysIn = (row: Row, { field }: Reference): ReadonlyArray<string> =>

@@ -1,7 +1,7 @@
 import * as BigDecimal from "effect/BigDecimal"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
-import { type Checking, checking, refuse, refuseName } from "../checked.ts"
+import { type Checked, refuse, refuseName } from "../checked.ts"
 import type { Operation } from "../contract/Contract.ts"
 import { type Field, type FieldKind, rowShape } from "../contract/shapes.ts"
 import { findField } from "../query/filter.ts"
@@ -30,25 +30,26 @@ const GRAMMAR: ReadonlyArray<{ kind: Metric["kind"]; pattern: RegExp; over: Read
 
 const isMoney = ({ name }: Field): boolean => name.endsWith("_minor")
 
-export const parseMetric = checking(function* (list: Operation, label: string): Checking<Metric> {
-  const text = label.replace(/\s+/g, "")
-  const form = GRAMMAR.find(({ pattern }) => pattern.test(text))
-  if (!form) return yield* refuse(`Unknown metric ${quote(label)}. ${FORMS}`)
-  const names = (form.pattern.exec(text) ?? []).slice(1).filter((name) => name !== undefined)
-  const found = Either.all(names.map((name) => findField(list, name)))
-  const operands = yield* Either.orElse(found, ({ message }) => refuseName(`${message} ${FORMS}`))
-  const unfit = operands.find(({ kind }) => !form.over.includes(kind))
-  if (unfit) {
-    const fit = [...rowShape(list).fields.values()]
-      .filter(({ kind }) => form.over.includes(kind))
-      .map(({ name }) => name)
-    return yield* refuse(
-      `${quote(label)} cannot work: ${unfit.name} is of kind ${unfit.kind}. ${form.kind} takes: ${listed(fit) || "no field here"}. ${FORMS}`
-    )
-  }
-  if (operands.filter(isMoney).length > 1) return yield* refuse(`${quote(label)} multiplies money by money. ${FORMS}`)
-  return { label, kind: form.kind, operands, money: operands.some(isMoney) }
-})
+export const parseMetric = (list: Operation, label: string): Checked<Metric> =>
+  Either.gen(function* () {
+    const text = label.replace(/\s+/g, "")
+    const form = GRAMMAR.find(({ pattern }) => pattern.test(text))
+    if (!form) return yield* refuse(`Unknown metric ${quote(label)}. ${FORMS}`)
+    const names = (form.pattern.exec(text) ?? []).slice(1).filter((name) => name !== undefined)
+    const found = Either.all(names.map((name) => findField(list, name)))
+    const operands = yield* Either.orElse(found, ({ message }) => refuseName(`${message} ${FORMS}`))
+    const unfit = operands.find(({ kind }) => !form.over.includes(kind))
+    if (unfit) {
+      const fit = [...rowShape(list).fields.values()]
+        .filter(({ kind }) => form.over.includes(kind))
+        .map(({ name }) => name)
+      return yield* refuse(
+        `${quote(label)} cannot work: ${unfit.name} is of kind ${unfit.kind}. ${form.kind} takes: ${listed(fit) || "no field here"}. ${FORMS}`
+      )
+    }
+    if (operands.filter(isMoney).length > 1) return yield* refuse(`${quote(label)} multiplies money by money. ${FORMS}`)
+    return { label, kind: form.kind, operands, money: operands.some(isMoney) }
+  })
 
 /** One metric's running value in one group. */
 export interface Tally {

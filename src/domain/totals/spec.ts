@@ -1,5 +1,5 @@
 import * as Either from "effect/Either"
-import { type Checked, type Checking, checking, refuse } from "../checked.ts"
+import { type Checked, refuse } from "../checked.ts"
 import type { Operation } from "../contract/Contract.ts"
 import { type Field, rowShape } from "../contract/shapes.ts"
 import { groupBy, type Row } from "../json.ts"
@@ -58,26 +58,28 @@ const linksTo = (
       : Either.right(links)
   })
 
-const fieldPath = checking(function* (tree: Array<Reference>, list: Operation, text: string): Checking<FieldPath> {
-  const segments = text.split(".")
-  const links = yield* linksTo(tree, list, segments.slice(0, -1))
-  const field = yield* findField(links.at(-1)?.target ?? list, segments.at(-1)?.trim() ?? "")
-  links.at(-1)?.wanted.add(field.name)
-  return { links, field }
-})
+const fieldPath = (tree: Array<Reference>, list: Operation, text: string): Checked<FieldPath> =>
+  Either.gen(function* () {
+    const segments = text.split(".")
+    const links = yield* linksTo(tree, list, segments.slice(0, -1))
+    const field = yield* findField(links.at(-1)?.target ?? list, segments.at(-1)?.trim() ?? "")
+    links.at(-1)?.wanted.add(field.name)
+    return { links, field }
+  })
 
-const dimension = checking(function* (tree: Array<Reference>, list: Operation, label: string): Checking<Dimension> {
-  const [, name, inner] = /^(\w+) ?\((.*)\)$/.exec(label) ?? []
-  const bucket = (["day", "month"] as const).find((known) => known === name?.toLowerCase())
-  if (name !== undefined && !bucket) {
-    return yield* refuse(`Cannot group by ${quote(label)}. group_by takes f, reference_id.f, day(f) and month(f).`)
-  }
-  const path = yield* fieldPath(tree, list, inner ?? label)
-  if (bucket && path.field.kind !== "instant" && path.field.kind !== "date") {
-    return yield* refuse(`${label} needs a date or a time, and ${path.field.name} is of kind ${path.field.kind}.`)
-  }
-  return { ...path, label, bucket }
-})
+const dimension = (tree: Array<Reference>, list: Operation, label: string): Checked<Dimension> =>
+  Either.gen(function* () {
+    const [, name, inner] = /^(\w+) ?\((.*)\)$/.exec(label) ?? []
+    const bucket = (["day", "month"] as const).find((known) => known === name?.toLowerCase())
+    if (name !== undefined && !bucket) {
+      return yield* refuse(`Cannot group by ${quote(label)}. group_by takes f, reference_id.f, day(f) and month(f).`)
+    }
+    const path = yield* fieldPath(tree, list, inner ?? label)
+    if (bucket && path.field.kind !== "instant" && path.field.kind !== "date") {
+      return yield* refuse(`${label} needs a date or a time, and ${path.field.name} is of kind ${path.field.kind}.`)
+    }
+    return { ...path, label, bucket }
+  })
 
 const currencyFieldOf = (list: Operation): string | undefined =>
   ["currency_code", "currency"].find((name) => rowShape(list).fields.has(name))
@@ -118,64 +120,69 @@ const defaultOrder = (
   ...metrics.slice(0, 1).map(({ label }) => ({ name: label, descending: true }))
 ]
 
-export const parseTotals = checking(function* (list: Operation, given: TotalsArguments): Checking<TotalsSpec> {
-  const references: Array<Reference> = []
-  const metrics = yield* Either.all(
-    [...new Set(given.metrics?.length ? given.metrics : ["count"])].map((text) => parseMetric(list, text))
-  )
-  const dimensions = yield* Either.all([...new Set(given.group_by)].map((label) => dimension(references, list, label)))
-  const currency = metrics.some(({ money }) => money) ? yield* currencyPath(references, list) : undefined
+export const parseTotals = (list: Operation, given: TotalsArguments): Checked<TotalsSpec> =>
+  Either.gen(function* () {
+    const references: Array<Reference> = []
+    const metrics = yield* Either.all(
+      [...new Set(given.metrics?.length ? given.metrics : ["count"])].map((text) => parseMetric(list, text))
+    )
+    const dimensions = yield* Either.all(
+      [...new Set(given.group_by)].map((label) => dimension(references, list, label))
+    )
+    const currency = metrics.some(({ money }) => money) ? yield* currencyPath(references, list) : undefined
 
-  // A test on a referenced row travels with that row's lookup, so XOS judges it as it does any other filter.
-  const tests = groupBy(Object.entries(given.filter ?? {}), ([name]) => name.slice(0, name.lastIndexOf(".") + 1))
-  for (const [prefix, entries] of tests) {
-    const link = (yield* linksTo(references, list, prefix.split(".").slice(0, -1))).at(-1)
-    const own = entries.map(([name, test]) => [name.slice(prefix.length), test] as const)
-    const conditions = link ? yield* parseFilter(link.target, own) : []
-    if (conditions.some((a) => link?.conditions.some((b) => a.field === b.field && a.operator === b.operator))) {
-      return yield* refuse(`filter tests the same field under ${quote(prefix)} twice, in two spellings. Give it once.`)
+    // A test on a referenced row travels with that row's lookup, so XOS judges it as it does any other filter.
+    const tests = groupBy(Object.entries(given.filter ?? {}), ([name]) => name.slice(0, name.lastIndexOf(".") + 1))
+    for (const [prefix, entries] of tests) {
+      const link = (yield* linksTo(references, list, prefix.split(".").slice(0, -1))).at(-1)
+      const own = entries.map(([name, test]) => [name.slice(prefix.length), test] as const)
+      const conditions = link ? yield* parseFilter(link.target, own) : []
+      if (conditions.some((a) => link?.conditions.some((b) => a.field === b.field && a.operator === b.operator))) {
+        return yield* refuse(
+          `filter tests the same field under ${quote(prefix)} twice, in two spellings. Give it once.`
+        )
+      }
+      link?.conditions.push(...conditions)
     }
-    link?.conditions.push(...conditions)
-  }
 
-  const labels = [...dimensions.map(({ label }) => label), ...metrics.map(({ label }) => label)]
-  const sortable = [...labels, ...(currency ? ["currency"] : [])]
-  const order = yield* Either.all(
-    (given.sort ?? [])
-      .map(sortTermOf)
-      .map((term) => Either.map(findName("sort key", term.name, sortable), (name) => ({ ...term, name })))
-  )
-  const needed = [
-    ...metrics.flatMap(({ operands }) => operands),
-    ...[...dimensions, ...(currency ? [currency] : [])]
-      .filter(({ links }) => links.length === 0)
-      .map(({ field }) => field),
-    ...references.map(({ field }) => field)
-  ].map(({ name }) => name)
-  const query = yield* parseListQuery(list, {
-    path: given.path,
-    filter: Object.fromEntries(tests.get("") ?? []),
-    fields: needed.length > 0 ? needed : [...rowShape(list).fields.keys()].slice(0, 1),
-    others: { archived: given.archived }
+    const labels = [...dimensions.map(({ label }) => label), ...metrics.map(({ label }) => label)]
+    const sortable = [...labels, ...(currency ? ["currency"] : [])]
+    const order = yield* Either.all(
+      (given.sort ?? [])
+        .map(sortTermOf)
+        .map((term) => Either.map(findName("sort key", term.name, sortable), (name) => ({ ...term, name })))
+    )
+    const needed = [
+      ...metrics.flatMap(({ operands }) => operands),
+      ...[...dimensions, ...(currency ? [currency] : [])]
+        .filter(({ links }) => links.length === 0)
+        .map(({ field }) => field),
+      ...references.map(({ field }) => field)
+    ].map(({ name }) => name)
+    const query = yield* parseListQuery(list, {
+      path: given.path,
+      filter: Object.fromEntries(tests.get("") ?? []),
+      fields: needed.length > 0 ? needed : [...rowShape(list).fields.keys()].slice(0, 1),
+      others: { archived: given.archived }
+    })
+    return {
+      query,
+      references,
+      dimensions,
+      spread: [
+        ...new Set(
+          dimensions
+            .map(({ field, links }) => links[0]?.field ?? field)
+            .filter(({ kind }) => kind === "array")
+            .map(({ name }) => name)
+        )
+      ],
+      metrics,
+      currency,
+      order: [
+        ...(order.length > 0 ? order : defaultOrder(dimensions, metrics)),
+        ...sortable.map((name) => ({ name, descending: false }))
+      ],
+      dayOf: yield* dayFormat(given.time_zone)
+    }
   })
-  return {
-    query,
-    references,
-    dimensions,
-    spread: [
-      ...new Set(
-        dimensions
-          .map(({ field, links }) => links[0]?.field ?? field)
-          .filter(({ kind }) => kind === "array")
-          .map(({ name }) => name)
-      )
-    ],
-    metrics,
-    currency,
-    order: [
-      ...(order.length > 0 ? order : defaultOrder(dimensions, metrics)),
-      ...sortable.map((name) => ({ name, descending: false }))
-    ],
-    dayOf: yield* dayFormat(given.time_zone)
-  }
-})

@@ -1,0 +1,24 @@
+import { createHash, randomBytes } from "node:crypto"
+import { dirname } from "node:path"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+
+export const PRIVATE_FILE = 0o600
+export const PRIVATE_FOLDER = 0o700
+
+export const sha256 = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex")
+
+export const randomName = (): string => randomBytes(5).toString("hex")
+
+export const asError = (cause: unknown): Error => (cause instanceof Error ? cause : new Error(String(cause)))
+
+/** Readers see the old content or the new, never a part, even with several writers. */
+export const replaceFile = Effect.fnUntraced(function* (
+  fs: FileSystem,
+  path: string,
+  content: string | Buffer
+): Effect.fn.Return<void, Error> {
+  const { default: writeFileAtomic } = yield* Effect.promise(() => import("write-file-atomic"))
+  yield* fs.makeDirectory(dirname(path), { recursive: true, mode: PRIVATE_FOLDER })
+  yield* Effect.tryPromise({ try: () => writeFileAtomic(path, content, { mode: PRIVATE_FILE }), catch: asError })
+})

@@ -1,0 +1,124 @@
+import { Server } from "@modelcontextprotocol/sdk/server/index.js"
+import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js"
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js"
+import type { CallToolResult, Notification, Request } from "@modelcontextprotocol/sdk/types.js"
+import { ErrorCode, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js"
+import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker"
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Fiber from "effect/Fiber"
+import * as FiberSet from "effect/FiberSet"
+import * as Ref from "effect/Ref"
+import * as Scope from "effect/Scope"
+import { withoutKey } from "../domain/settings/connection.ts"
+import { VERSION } from "../domain/version.ts"
+import { Credential } from "../layers/Credential.ts"
+import type { Receipt } from "../layers/CurrentCall.ts"
+import { WritePolicy } from "../layers/WritePolicy.ts"
+import { type CallNeeds, type CallOutcome, callTool } from "../tools/callTool.ts"
+import { isListed, listingOf, type Tool } from "../tools/defineTool.ts"
+import { instructionsFor } from "../tools/instructions.ts"
+import { clientOf } from "./client.ts"
+import { makeDeliveries } from "./deliveries.ts"
+import { MendedTransport } from "./MendedTransport.ts"
+
+/** On closing, a write that has left gets this long to finish and be journalled. */
+const TIME_TO_JOURNAL = "500 millis"
+/** A call keeps its place until its reply has left, so a client that does not read cannot fill the memory. */
+const MOST_CALLS_AT_ONCE = 128
+
+type Extra = RequestHandlerExtra<Request, Notification>
+
+// Not an `McpError`, whose message repeats the code that the client then puts in front once more.
+const rpcError = (code: number, message: string): Error => Object.assign(new Error(message), { code })
+
+const toProtocol = (outcome: CallOutcome): CallToolResult => {
+  if (outcome.kind === "rpc") throw rpcError(outcome.code, outcome.message)
+  return {
+    content: [{ type: "text", text: outcome.text }],
+    structuredContent: outcome.body,
+    ...(outcome.isError && { isError: true })
+  }
+}
+
+/** The one factory: serves the tools, as one caller, on any transport, until the scope closes. */
+export const serveOn = Effect.fnUntraced(function* <R>(
+  transport: Transport,
+  tools: ReadonlyArray<Tool<R>>
+): Effect.fn.Return<void, never, R | CallNeeds | Scope.Scope> {
+  const [{ permissions }, { apiKey }] = [yield* WritePolicy, yield* Credential]
+  const server = new Server(
+    { name: "xos-mcp", version: VERSION },
+    {
+      capabilities: { tools: {} },
+      instructions: instructionsFor(permissions),
+      jsonSchemaValidator: new CfWorkerJsonSchemaValidator()
+    }
+  )
+  const running = yield* Scope.make()
+  const run = yield* Scope.extend(FiberSet.makeRuntime<R | CallNeeds>(), running)
+  const deliveries = yield* Scope.extend(makeDeliveries, running)
+  const places = yield* Effect.makeSemaphore(MOST_CALLS_AT_ONCE)
+  /** For each reply on its way out: whether it left. */
+  const leaving = new Map<unknown, Deferred.Deferred<boolean>>()
+
+  const answer = Effect.fnUntraced(
+    function* (params: Request["params"], extra: Extra, reply: (outcome: CallOutcome) => void) {
+      yield* deliveries.settled
+      const receipts = yield* Ref.make<ReadonlyArray<Receipt>>([])
+      const outcome = yield* callTool(tools, params?.name, params?.arguments, {
+        ...clientOf(server, extra, (text) => withoutKey(apiKey, text)),
+        onDelivery: (receipt) => Ref.update(receipts, (earlier) => [...earlier, receipt])
+      })
+      const left = yield* Deferred.make<boolean>()
+      leaving.set(extra.requestId, left)
+      yield* Effect.addFinalizer(() =>
+        Effect.zipRight(
+          Deferred.succeed(left, false),
+          Effect.sync(() => leaving.delete(extra.requestId))
+        )
+      )
+      if (outcome.kind === "result" && !outcome.isError)
+        yield* deliveries.track(extra.requestId, yield* Ref.get(receipts), Deferred.await(left))
+      reply(outcome)
+      yield* Deferred.await(left)
+    },
+    Effect.scoped,
+    places.withPermits(1)
+  )
+
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: tools.filter((tool) => isListed(tool, permissions)).map(listingOf)
+  }))
+  // A registered handler never sees a malformed tools/call: the SDK answers for it, with a dump of its own validator.
+  server.fallbackRequestHandler = async ({ method, params }, extra) => {
+    if (method !== "tools/call") throw rpcError(ErrorCode.MethodNotFound, "Method not found")
+    extra.signal.throwIfAborted()
+    const outcome = await new Promise<CallOutcome>((resolve) => {
+      const call = run(answer(params, extra, resolve))
+      extra.signal.onabort = () => {
+        run(Fiber.interrupt(call))
+        resolve({ kind: "rpc", code: ErrorCode.InternalError, message: "The call was stopped." })
+      }
+    })
+    return toProtocol(outcome)
+  }
+
+  const mended = new MendedTransport(transport, {
+    onReply: (id, sending) => {
+      const left = leaving.get(id)
+      if (left) run(Effect.intoDeferred(Effect.isSuccess(Effect.tryPromise(() => sending)), left))
+    },
+    onCancel: (id) => void run(deliveries.cancelled(id))
+  })
+  // Closing cancels the calls.
+  const close = Effect.promise(() => server.close()).pipe(
+    Effect.zipRight(Effect.forkDaemon(Effect.zipRight(deliveries.settled, Scope.close(running, Exit.void)))),
+    Effect.flatMap((closing) => Effect.timeoutOption(Effect.interruptible(Fiber.await(closing)), TIME_TO_JOURNAL))
+  )
+  yield* Effect.acquireRelease(
+    Effect.promise(() => server.connect(mended)),
+    () => close
+  )
+})
