@@ -16,7 +16,7 @@ export const ARITHMETIC: ReadonlyArray<ArithmeticNote> = [
     using: ["clock_out"],
     unless: ["break_minutes"],
     text: "Time from clock_in to clock_out includes breaks. XOS's worked time takes off break_minutes, and counts closed entries only.",
-    source: "migrations/0340"
+    source: "handlers/reports.ts"
   },
   {
     resources: ["shifts"],
@@ -50,6 +50,12 @@ export const ARITHMETIC: ReadonlyArray<ArithmeticNote> = [
     unless: ["direction"],
     text: "Invoices are both Payable and Receivable; `direction` tells them apart.",
     source: "handlers/finance.ts"
+  },
+  {
+    resources: ["purchaseOrders"],
+    using: names("invoiced_minor paid_minor"),
+    text: "invoiced_minor and paid_minor count each matched invoice whole, so one that is matched to two orders is counted on both.",
+    source: "handlers/procurement.ts"
   },
   {
     resources: ["budgetLines"],

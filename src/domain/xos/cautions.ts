@@ -1,10 +1,5 @@
-import { type Fact, names } from "./fact.ts"
-
-export interface Caution extends Fact {
-  readonly operations: ReadonlyArray<string>
-  /** A sentence or two for an agent that is about to call the operation, or has its answer. */
-  readonly text: string
-}
+import { type Caution, names } from "./fact.ts"
+import { WRITE_CAUTIONS } from "./writeCautions.ts"
 
 const REPORTS: ReadonlyArray<Caution> = [
   {
@@ -97,75 +92,42 @@ const READS: ReadonlyArray<Caution> = [
   },
   {
     operations: ["marketplace.search"],
-    text: "Gives at most 100 published listings, and refuses `near` and `radius_km`.",
+    text: "Gives at most 100 published listings, and does not say if there are more.",
     source: "handlers/gateway.ts"
   },
   {
     operations: ["accommodationNights.roomingList"],
     text: "XOS logs this read against each person that it returns.",
     source: "handlers/parts/ground-transport-and-lodging.ts"
-  }
-]
-
-const WRITES: ReadonlyArray<Caution> = [
+  },
   {
-    operations: ["records.create"],
-    text: "Leave out `blocker_text` and `replan_reason`, and set them afterwards. A title has at most 200 characters, no em dash and no closing punctuation; a Task's starts with a verb.",
+    operations: ["workOrderBids.list"],
+    text: "Leaves out bids that were made by a person and not by a company.",
     source: "handlers/work.ts"
   },
   {
-    operations: ["records.update"],
-    text: "Changing dates does not move the records that depend on this one. From Scheduled on it is logged as a replan, with a reason only if the same update changes `replan_reason`.",
-    source: "migrations/0310"
+    operations: ["recordStateTransitions.list"],
+    text: "Leaves out each record's first state; its `created_at` says when that began.",
+    source: "handlers/work.ts"
   },
   {
-    operations: ["records.bulkUpdate"],
-    text: "Cannot set `starts_at` or `ends_at`; a plan of updates can.",
-    source: "handlers/parts/bulk-edit-and-history.ts"
+    operations: ["rfqResponses.list"],
+    text: "Responses are sealed until their RFQ is Closed or Awarded, so an empty list does not mean that there are none.",
+    source: "handlers/parts/rfq-sealed-responses.ts"
   },
   {
-    operations: ["shifts.bulkUpdate"],
-    text: "Sets only `shift_state` and `membership_id`, not times; a plan of updates can move shifts.",
-    source: "handlers/parts/bulk-edit-and-history.ts"
+    operations: ["documents.notes"],
+    text: "The text as it was last saved. If `latest_edit` is past `saved_through`, newer edits are missing.",
+    source: "handlers/knowledge.ts"
   },
   {
-    operations: ["shifts.update"],
-    text: "Moving or reassigning a Published or Accepted shift notifies its worker, and reassigning an Accepted one returns it to Published. Check for double bookings yourself.",
-    source: "migrations/0460"
-  },
-  {
-    operations: ["shifts.delete"],
-    text: "A deleted shift does not go to Trash and cannot be restored.",
-    source: "migrations/1031"
-  },
-  {
-    operations: ["purchaseOrders.approve"],
-    text: "Above the dual-approval threshold, the first approval succeeds and leaves the order Proposed. An order cannot be approved by its creator, or with an unpriced line.",
-    source: "migrations/0331"
-  },
-  {
-    operations: ["invoices.recordPayment"],
-    text: "Without `amount_minor` it records the whole open balance as paid. It moves no money.",
-    source: "handlers/finance.ts"
-  },
-  {
-    operations: names("timeEntries.clockIn timeEntries.clockOut"),
-    text: "Always the caller's own time: it cannot clock anyone else in or out.",
-    source: "handlers/parts/crew-a50.ts"
-  },
-  {
-    operations: names("crisisAlerts.create crisisAlerts.clear"),
-    text: "Reaches everyone on the project at once, by inbox, email, text and push, through quiet hours.",
-    source: "migrations/6070"
-  },
-  {
-    operations: names("offers.create offers.update"),
-    text: "There is no draft: creating an offer sends it, and an update sends a new version.",
-    source: "handlers/people/offers.ts"
+    operations: names("roleAssignments.list requisitions.list agreements.list"),
+    text: "Some releases of XOS list this resource and do not serve it. They answer 404, which does not mean that there are no rows.",
+    source: "handlers/people.ts"
   }
 ]
 
-export const CAUTIONS: ReadonlyArray<Caution> = [...REPORTS, ...READS, ...WRITES]
+export const CAUTIONS: ReadonlyArray<Caution> = [...REPORTS, ...READS, ...WRITE_CAUTIONS]
 
 export const cautionFor = (operationId: string): string | undefined =>
   CAUTIONS.find(({ operations }) => operations.includes(operationId))?.text

@@ -11,11 +11,11 @@ export interface Condition {
   readonly changes?: ReadonlyArray<string>
   /** The body gives one of these fields a value other than null. */
   readonly gives?: ReadonlyArray<string>
-  /** The body leaves this field out, or gives it null. */
-  readonly omits?: string
-  /** The body gives each field one of its values. */
+  /** The body has one of these two fields and not the other. */
+  readonly splits?: readonly [string, string]
+  /** The body gives each field one of its values. `undefined` stands for leaving the field out. */
   readonly sets?: OneOf
-  /** The body's text in each field fits the pattern. */
+  /** The body's text in each field fits the pattern. A list counts as its items, with commas between. */
   readonly matches?: Readonly<Record<string, RegExp>>
   /** After the write, the second instant is before the first, or with `orEqual` not after it. */
   readonly reverses?: { readonly start: string; readonly end: string; readonly orEqual?: true }
@@ -45,18 +45,19 @@ const isReversed = (row: Row, { end, orEqual, start }: NonNullable<Condition["re
   return from !== undefined && to !== undefined && (orEqual ? to <= from : to < from)
 }
 
-const bodyMeets = ({ changes, gives, matches, omits, reverses, sets }: Condition, { body, row }: Write): boolean =>
+const bodyMeets = ({ changes, gives, matches, reverses, sets, splits }: Condition, { body, row }: Write): boolean =>
   (changes?.some((field) => body[field] !== undefined && !sameValue(body[field], row?.[field])) ?? true) &&
   (gives?.some((field) => body[field] != null) ?? true) &&
-  (omits === undefined || body[omits] == null) &&
+  (splits === undefined || splits.filter((field) => body[field] !== undefined).length === 1) &&
   isOneOf(body, sets ?? {}) &&
-  Object.entries(matches ?? {}).every(([field, pattern]) => pattern.test(asText(body[field]))) &&
+  Object.entries(matches ?? {}).every(([field, pattern]) => pattern.test([body[field]].flat().map(asText).join())) &&
   (reverses === undefined || isReversed({ ...row, ...body }, reverses))
 
 /** The condition is met by what is known of the row. */
 export const surelyHolds = ({ operations, when = {} }: WriteFact, write: Write): boolean =>
   operations.includes(write.operationId) &&
   bodyMeets(when, write) &&
+  (when.changes === undefined || write.row !== undefined || write.operationId.endsWith(".create")) &&
   isOneOf(write.row ?? {}, when.rowIs ?? {}) &&
   (when.rowHas?.some((field) => write.row?.[field] != null) ?? true)
 
@@ -80,7 +81,7 @@ export const singleWritesIn = (write: Write): ReadonlyArray<Write> => {
     const set = asRow(asRow(entry).set)
     const row = asRow(asRow(entry).expect)
     const update = { operationId: `${resource}.update`, body: omit(set, [stateField]), row }
-    const transition = { operationId: `${resource}.transition`, body: { ...set, to_state: set[stateField] }, row }
+    const transition = { operationId: `${resource}.transition`, body: { to_state: set[stateField] }, row }
     return stateField in set ? [update, transition] : [update]
   })
   return [write, ...ofEachRow]

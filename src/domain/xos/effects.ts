@@ -1,6 +1,8 @@
 import type { Row } from "../json.ts"
 import { mayHold, singleWritesIn, type WriteFact } from "./conditions.ts"
 import { names } from "./fact.ts"
+import { FINAL_STEPS } from "./finalSteps.ts"
+import { NOTICES } from "./notices.ts"
 
 /**
  * What a write does beyond the fields that it names. No undo takes back the first four: a notice sent, a state that
@@ -13,73 +15,55 @@ export interface SideEffect {
 
 export type EffectFact = WriteFact & SideEffect
 
-export const EFFECTS: ReadonlyArray<EffectFact> = [
+const OTHER_EFFECTS: ReadonlyArray<EffectFact> = [
   {
     operations: ["shifts.update"],
-    when: {
-      changes: names("starts_at ends_at membership_id engagement_id"),
-      rowIs: { shift_state: ["Published", "Accepted"] }
-    },
-    kind: "notifies",
-    text: "The worker on a Published or Accepted shift that has not ended is notified.",
-    source: "migrations/0460"
-  },
-  {
-    operations: ["shifts.update"],
-    when: { changes: names("membership_id engagement_id"), rowIs: { shift_state: ["Accepted"] } },
+    when: { changes: ["membership_id"], rowIs: { shift_state: ["Accepted"] } },
     kind: "resets",
     text: "An Accepted shift that is reassigned goes back to Published, and only its worker can accept it again.",
     source: "migrations/0460"
   },
   {
-    operations: ["shiftSwaps.approve"],
-    kind: "alsoWrites",
-    text: "The shift is reassigned to the proposed worker.",
-    source: "migrations/0340"
+    operations: ["recordChecklistItems.update"],
+    when: { sets: { done: [false] }, rowIs: { done: [true] } },
+    kind: "resets",
+    text: "Unticking an item forgets who ticked it, and when.",
+    source: "migrations/0310"
   },
   {
     operations: ["records.update"],
     when: {
       changes: names("starts_at ends_at due_at"),
-      rowIs: { record_state: ["Scheduled", "Active", "Blocked", "In Review", "Complete"] }
+      rowIs: { record_state: ["Scheduled", "Active", "Blocked", "In Review", "Complete", "Deferred", "Canceled"] }
     },
     kind: "alsoWrites",
     text: "Moving a record that is Scheduled or further on adds an entry to its replan log, which stays.",
     source: "migrations/0310"
   },
   {
-    operations: names("records.create records.update"),
-    when: { changes: ["external_visibility"], gives: ["external_visibility"] },
-    kind: "meaning",
-    text: "People outside the organization, in the roles that external_visibility lists, can see the record.",
+    operations: ["records.duplicate"],
+    kind: "alsoWrites",
+    text: "What belongs to the record is copied with it.",
     source: "handlers/work.ts"
   },
   {
-    operations: names(`records.transition projects.transition purchaseOrders.transition shifts.transition
-      invoices.transition`),
-    when: { sets: { to_state: ["Canceled"] } },
-    kind: "final",
-    text: "Canceled is final: no state follows it.",
-    source: "migrations/0300"
+    operations: ["shiftSwaps.approve"],
+    kind: "alsoWrites",
+    text: "The shift is reassigned to the proposed worker.",
+    source: "migrations/0460"
   },
   {
-    operations: ["invoices.recordPayment"],
-    when: { omits: "amount_minor" },
-    kind: "meaning",
-    text: "With no amount, this records the invoice's whole open balance as paid.",
+    operations: ["expenses.approve"],
+    kind: "alsoWrites",
+    text: "The approved expense is posted to the ledger, and its amount and date can no longer change.",
+    source: "migrations/0321"
+  },
+  {
+    operations: ["invoices.transition"],
+    when: { sets: { to_state: ["Issued"] } },
+    kind: "alsoWrites",
+    text: "The invoice is posted to the ledger, and its lines can no longer change.",
     source: "handlers/finance.ts"
-  },
-  {
-    operations: ["invoices.recordPayment"],
-    kind: "final",
-    text: "A recorded payment cannot be changed or deleted.",
-    source: "handlers/finance.ts"
-  },
-  {
-    operations: ["purchaseOrders.approve"],
-    kind: "meaning",
-    text: "Above the dual-approval threshold, an order stays Proposed until a second person approves it.",
-    source: "migrations/0331"
   },
   {
     operations: names("purchaseOrders.receive purchaseOrders.returnGoods"),
@@ -88,35 +72,11 @@ export const EFFECTS: ReadonlyArray<EffectFact> = [
     source: "handlers/procurement.ts"
   },
   {
-    operations: names("callSheets.publish daySheets.publish"),
-    kind: "final",
-    text: "A published sheet cannot be edited or unpublished.",
-    source: "handlers/show.ts"
-  },
-  {
-    operations: ["credentials.revoke"],
-    kind: "final",
-    text: "A revoked credential cannot be reinstated.",
-    source: "handlers/credentials.ts"
-  },
-  {
-    operations: names("crisisAlerts.create crisisAlerts.clear"),
-    kind: "notifies",
-    text: "Everyone on the project is alerted at once by inbox, email, text and push, through quiet hours.",
-    source: "migrations/6070"
-  },
-  {
-    operations: names("offers.create offers.update"),
-    kind: "notifies",
-    text: "The offer, or its new version, is sent to the candidate.",
-    source: "handlers/people/offers.ts"
-  },
-  {
     operations: names("inspectionResults.create inspectionResults.update"),
-    when: { sets: { result: ["Failed"] } },
+    when: { changes: ["result_enum_id"] },
     kind: "alsoWrites",
     text: "A Failed result opens a punch Task, which stays if the result is changed back.",
-    source: "migrations/0421"
+    source: "handlers/parts/safety-permits.ts"
   },
   {
     operations: names("permitRequirements.track permitRequirements.transition"),
@@ -147,7 +107,52 @@ export const EFFECTS: ReadonlyArray<EffectFact> = [
     kind: "alsoWrites",
     text: "The guest list entry is checked in.",
     source: "handlers/workforce.ts"
+  },
+  {
+    operations: ["invoices.recordPayment"],
+    when: { sets: { amount_minor: [undefined, null] } },
+    kind: "meaning",
+    text: "With no amount, this records the invoice's whole balance as paid.",
+    source: "handlers/finance.ts"
+  },
+  {
+    operations: names(`purchaseOrders.approve poChangeOrders.approve expenses.approve invoices.approve
+      changeOrders.approve`),
+    kind: "meaning",
+    text: "Above the dual-approval threshold, its state stays as it is until a second person approves.",
+    source: "handlers/finance.ts"
+  },
+  {
+    operations: ["shifts.transition"],
+    when: {
+      sets: { to_state: ["Draft", "Canceled"] },
+      rowIs: { shift_state: ["Published", "Accepted"] },
+      rowHas: names("membership_id engagement_id")
+    },
+    kind: "meaning",
+    text: "XOS does not tell the worker that the shift is off.",
+    source: "migrations/1394"
+  },
+  {
+    operations: ["shifts.delete"],
+    when: { rowIs: { shift_state: ["Published", "Accepted"] }, rowHas: names("membership_id engagement_id") },
+    kind: "meaning",
+    text: "XOS does not tell the worker that the shift is off.",
+    source: "migrations/1394"
+  },
+  {
+    operations: names("records.create records.update"),
+    when: { changes: ["external_visibility"], matches: { external_visibility: /./ } },
+    kind: "meaning",
+    text: "People outside the organization, in the roles that external_visibility lists, can see the record.",
+    source: "handlers/work.ts"
   }
+]
+
+export const EFFECTS: ReadonlyArray<EffectFact> = [
+  ...NOTICES.map((fact) => ({ ...fact, kind: "notifies" as const })),
+  ...FINAL_STEPS.map((fact) => ({ ...fact, kind: "final" as const })),
+  ...OTHER_EFFECTS
 ]
 
 /** Each effect once. Where the row's state is not known, an effect that depends on it is included. */

@@ -6,36 +6,84 @@ export interface KnownValues extends Fact {
   readonly values: ReadonlyArray<string>
 }
 
-const row = (resource: string, field: string, values: string, source: Fact["source"]): KnownValues => ({
+/** A row for one of the enums that XOS generates from its database. */
+const fromTypes = (resource: string, field: string, values: string): KnownValues => ({
   resource,
   field,
-  values: values.split(/,\s+/),
-  source
+  values: values.split(", "),
+  source: "packages/data/src/database.types.ts"
 })
+
+const RECORD_STATES = "Proposed, Ready, Scheduled, Active, Blocked, In Review, Complete, Deferred, Canceled".split(", ")
 
 /** The field that a resource's transitions move, and all of its states. */
 export const STATES: ReadonlyArray<KnownValues> = [
-  row("projects", "project_state", "Proposed, Active, Blocked, Complete, Canceled", "migrations/0301"),
-  row(
-    "records",
-    "record_state",
-    "Proposed, Ready, Scheduled, Active, Blocked, In Review, Complete, Deferred, Canceled",
-    "migrations/0310"
+  fromTypes("projects", "project_state", "Proposed, Active, Blocked, Complete, Canceled"),
+  fromTypes("workOrders", "work_order_state", "Draft, Open, Awarded, In Progress, Complete, Canceled"),
+  fromTypes("purchaseOrders", "po_state", "Proposed, Approved, Sent, Closed, Canceled"),
+  fromTypes("poChangeOrders", "po_change_order_state", "Proposed, Approved, Rejected, Canceled"),
+  fromTypes("rfqs", "rfq_state", "Proposed, Issued, Closed, Awarded, Canceled"),
+  fromTypes("vendors", "vendor_state", "Prospect, Onboarded, Active, Blocked, Canceled"),
+  fromTypes("expenses", "expense_state", "Proposed, Approved, Rejected, Paid, Canceled"),
+  fromTypes("invoices", "invoice_state", "Proposed, Issued, Approved, Disputed, Canceled"),
+  fromTypes("changeOrders", "change_order_state", "Proposed, Priced, Approved, Rejected, Canceled"),
+  fromTypes("accountingPeriods", "period_state", "Open, In Period, Closing, Closed, Audited, Archived"),
+  fromTypes("shifts", "shift_state", "Draft, Published, Accepted, Canceled"),
+  fromTypes("shiftSwaps", "swap_state", "Proposed, Approved, Rejected, Canceled"),
+  fromTypes("timeEntryCorrections", "correction_state", "Proposed, Approved, Rejected"),
+  fromTypes("timesheets", "timesheet_state", "Proposed, Submitted, Approved, Rejected"),
+  fromTypes("payPeriods", "pay_period_state", "Open, Closed, Posted"),
+  fromTypes("payrollRuns", "payroll_run_state", "Draft, Calculated, Approved, Exported, Accepted, Canceled"),
+  fromTypes("fulfillments", "fulfillment_state", "Proposed, Active, Blocked, Complete, Canceled"),
+  fromTypes(
+    "assetUnits",
+    "asset_state",
+    "Proposed, Received, Available, Reserved, Deployed, In Maintenance, Damaged, Lost, Retired"
   ),
-  row("purchaseOrders", "po_state", "Proposed, Approved, Sent, Closed, Canceled", "migrations/0331"),
-  row("vendors", "vendor_state", "Prospect, Onboarded, Active, Blocked, Canceled", "migrations/0330"),
-  row("expenses", "expense_state", "Proposed, Approved, Rejected, Paid, Canceled", "migrations/0321"),
-  row("invoices", "invoice_state", "Proposed, Issued, Approved, Disputed, Canceled", "migrations/0321"),
-  row("shifts", "shift_state", "Draft, Published, Accepted, Canceled", "migrations/0460"),
-  row("shiftSwaps", "swap_state", "Proposed, Approved, Rejected, Canceled", "migrations/0340"),
-  row("timeEntryCorrections", "correction_state", "Proposed, Approved, Rejected", "migrations/0340"),
-  row("timesheets", "timesheet_state", "Proposed, Submitted, Approved, Rejected", "migrations/0340")
+  fromTypes("engagements", "engagement_state", "Onboarding, Blocked, Active, Closing, Complete, Canceled"),
+  fromTypes(
+    "opportunities",
+    "opportunity_state",
+    "Draft, Pending Approval, Published, Paused, Filled, Closed, Canceled"
+  ),
+  fromTypes("requisitions", "requisition_state", "Proposed, Approved, Rejected, Filled, Canceled"),
+  { resource: "records", field: "record_state", values: RECORD_STATES, source: "migrations/0310" },
+  {
+    resource: "permitRequirements",
+    field: "permit_state",
+    values: RECORD_STATES,
+    source: "handlers/parts/safety-permits.ts"
+  }
 ]
 
-/** Other fields with a closed set of values that the contract gives only as a pattern. */
+/** Other fields with a closed set of values. A state is here if the field that holds it is inferred from its enum. */
 export const OTHER_VALUES: ReadonlyArray<KnownValues> = [
-  row("projects", "production_state", "Proposed, Active, Blocked, Complete, Canceled, Closed", "migrations/0400"),
-  row("budgetLines", "line_type", "Cost, Labor, Fee, Contingency", "migrations/0320"),
+  fromTypes("projects", "production_state", "Proposed, Active, Blocked, Complete, Closed, Canceled"),
+  fromTypes("budgetLines", "line_type", "Cost, Labor, Fee, Contingency"),
+  fromTypes("scopeNodes", "node_kind", "Engagement Root, Standing Venue, Show"),
+  fromTypes("invoices", "direction", "Payable, Receivable"),
+  fromTypes("timeEntries", "source", "Web, Mobile, Kiosk"),
+  fromTypes(
+    "engagements",
+    "role_type",
+    "Client, Vendor, Contractor, Crew, Staff, Artist, Artist Representative, Sponsor"
+  ),
+  fromTypes("incidents", "incident_state", "Reported, Dispatched, Contained, Closed"),
+  fromTypes("journalEntries", "journal_state", "Proposed, Posted, Canceled"),
+  fromTypes("timeOffRequests", "time_off_state", "Proposed, Approved, Rejected, Canceled"),
+  fromTypes("offers", "offer_state", "Sent, Countered, Accepted, Declined, Withdrawn, Expired"),
+  fromTypes("agreements", "agreement_state", "Proposed, Sent, Signed, Superseded, Expired, Canceled"),
+  fromTypes(
+    "applications",
+    "application_state",
+    "Submitted, In Review, Shortlisted, Offered, Accepted, Declined, Withdrawn, Not Selected"
+  ),
+  {
+    resource: "workOrderBids",
+    field: "bid_state",
+    values: names("Submitted Awarded Withdrawn"),
+    source: "handlers/work.ts"
+  },
   {
     resource: "recordDependencies",
     field: "dependency_type",

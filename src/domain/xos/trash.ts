@@ -8,13 +8,21 @@ const NAMING_FIELDS = names(`title name display_name subject label description j
 /** Resources that Trash leaves out whatever their columns, and deletes that revoke instead. */
 export const OUTSIDE_TRASH: ReadonlyArray<Fact & { readonly resources: ReadonlyArray<string> }> = [
   {
-    resources: names(`memberships membershipRoles roles roleCapabilities userCapabilityGrants recordGrants delegations
-      apiKeys serviceAccounts oauthApps oauthGrants webhookEndpoints integrations settingValues orgIpAllowlistEntries
-      accessReviewCampaigns automations approvalPolicies approvalSteps notificationPreferences tourProgress
-      tipDismissals calendarFeeds personCalendarFeeds shareLinks invitationLinks payoutAccounts taxForms
-      backgroundChecks medicalEncounters consentRecords rosterEntries`),
+    resources: names(`organizations people memberships membershipRoles roles roleCapabilities workspaceMembers
+      teamMembers userCapabilityGrants recordGrants delegations accountMembershipRoles spendAuthorityLimits apiKeys
+      serviceAccounts oauthApps oauthGrants scimGroupMappings verifiedDomains webhookEndpoints integrations
+      settingValues notificationPreferences tourProgress tipDismissals calendarFeeds projectInboxes payoutAccounts
+      taxForms backgroundChecks medicalEncounters consentRecords`),
     source: "migrations/1031"
   },
+  {
+    resources: names(`orgIpAllowlistEntries accessReviewCampaigns automations approvalPolicies approvalSteps shareLinks
+      invitationLinks rosterEntries`),
+    source: "migrations/2390"
+  },
+  { resources: ["personCalendarFeeds"], source: "handlers/parts/a84.ts" },
+  // Deleted by a function of its own, and not shown to reach Trash.
+  { resources: ["chatMessages"], source: "handlers/workforce.ts" },
   { resources: ["weatherHolds"], source: "migrations/904190301" },
   { resources: names("invites representations accountMemberships"), source: "handlers/identity.ts" }
 ]
