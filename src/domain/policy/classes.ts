@@ -78,9 +78,9 @@ export const CLASS_TABLE: ReadonlyArray<{ readonly reach: Reach; readonly why: s
     why: "writes other modules' rows",
     names: `importJobs importBatches mergeReviews approvalInstances approvalDecisions notifications.act
       templateApplications inboundMessages.file trashItems customFieldValues offers.accept purchaseOrders.receive
-      purchaseOrders.returnGoods engagedAllocations advanceAllocations.issue permitRequirements.track
-      permitRequirements.transition inspectionResults trainingCompletions.issueCertification formSubmissions.create
-      guestCheckIns.create`
+      purchaseOrders.returnGoods engagedAllocations advanceAllocations.issue advanceAllocations.assign
+      advanceAllocations.decide advanceAllocations.reserve permitRequirements.track permitRequirements.transition
+      inspectionResults trainingCompletions.issueCertification formSubmissions.create guestCheckIns.create`
   },
   {
     reach: "ordinary",

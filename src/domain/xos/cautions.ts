@@ -10,12 +10,12 @@ const REPORTS: ReadonlyArray<Caution> = [
   {
     operations: ["reports.laborCost"],
     text: "Holds no money: only hours and counts, and only for time that falls inside some timesheet, approved or not. `open_entries` counts timesheets that have an open entry.",
-    source: "handlers/reports.ts"
+    source: "handlers/parts/report-metrics.ts"
   },
   {
     operations: ["reports.incidentRates"],
     text: "Counts of incidents by severity, not rates. `to` ends at midnight UTC.",
-    source: "handlers/reports.ts"
+    source: "handlers/parts/report-metrics.ts"
   },
   {
     operations: ["reports.budgetVsActual"],
@@ -30,7 +30,7 @@ const REPORTS: ReadonlyArray<Caution> = [
   {
     operations: ["reports.gateReadiness"],
     text: "Counts only, for each project's next gate; projects past the last gate are absent. projects.gateReadiness names the criteria.",
-    source: "handlers/reports.ts"
+    source: "handlers/parts/report-metrics.ts"
   },
   {
     operations: ["budgets.summary"],
@@ -94,6 +94,11 @@ const READS: ReadonlyArray<Caution> = [
     operations: ["marketplace.search"],
     text: "Gives at most 100 published listings, and does not say if there are more.",
     source: "handlers/gateway.ts"
+  },
+  {
+    operations: ["rosterEntries.projectFacts"],
+    text: "XOS logs this read against the person whose facts they are.",
+    source: "handlers/parts/roster-project-facts.ts"
   },
   {
     operations: ["accommodationNights.roomingList"],

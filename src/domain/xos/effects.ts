@@ -31,6 +31,18 @@ const OTHER_EFFECTS: ReadonlyArray<EffectFact> = [
     source: "migrations/0310"
   },
   {
+    operations: names("rosterEntries.saveTravelRequest rosterEntries.saveUniformSizes rosterEntries.saveVehicle"),
+    kind: "resets",
+    text: "This replaces what was saved before: a field that is left out is cleared.",
+    source: "handlers/parts/roster-project-facts.ts"
+  },
+  {
+    operations: ["savedViewDefaults.create"],
+    kind: "resets",
+    text: "This replaces the page's earlier default.",
+    source: "handlers/parts/views-help-support.ts"
+  },
+  {
     operations: ["records.update"],
     when: {
       changes: names("starts_at ends_at due_at"),

@@ -17,7 +17,7 @@ export const WRITES_IN_STEPS: ReadonlyArray<WriteFact> = [
   { operations: ["scheduleBaselines.create"], source: "handlers/schedule.ts" },
   { operations: names("timeEntries.clockOut payrollExports.create"), source: "handlers/parts/crew-a50.ts" },
   { operations: names("projectInboxes.create projectInboxes.replace"), source: "handlers/parts/a84.ts" },
-  { operations: ["objects.create"], source: "handlers/platform.ts" },
+  { operations: names("objects.create objects.update commentThreads.update"), source: "handlers/platform.ts" },
   { operations: names("venues.create venues.update"), source: "handlers/places.ts" },
   { operations: names("inspections.create permitRequirements.transition"), source: "handlers/parts/safety-permits.ts" },
   {
@@ -43,6 +43,21 @@ export const WRITES_ELSEWHERE: ReadonlyArray<WriteFact> = [
       `purchaseOrders.approve purchaseOrders.receive purchaseOrders.returnGoods poChangeOrders.approve`
     ),
     source: "handlers/procurement.ts"
+  },
+  {
+    operations: names("advanceAllocations.reserve advanceAllocations.issue advanceAllocations.setRadioChannels"),
+    source: "handlers/parts/allocations.ts"
+  },
+  {
+    operations: names(`rosterEntries.saveTravelRequest rosterEntries.saveUniformSizes rosterEntries.saveVehicle
+      rosterEntries.clearProjectFact`),
+    source: "handlers/parts/roster-project-facts.ts"
+  },
+  { operations: ["supportTickets.reply"], source: "handlers/parts/views-help-support.ts" },
+  { operations: names("automationRuns.notify automationRuns.deliverWebhook"), source: "handlers/parts/automations.ts" },
+  {
+    operations: names("occupancyCounters.count helpDeskRequests.answer lostFoundItems.claim trainingCourses.assign"),
+    source: "handlers/workforce.ts"
   },
   { operations: ["records.duplicate"], source: "handlers/work.ts" },
   { operations: ["shifts.claim"], source: "handlers/parts/crew-a50.ts" },

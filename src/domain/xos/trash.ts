@@ -21,8 +21,6 @@ export const OUTSIDE_TRASH: ReadonlyArray<Fact & { readonly resources: ReadonlyA
     source: "migrations/2390"
   },
   { resources: ["personCalendarFeeds"], source: "handlers/parts/a84.ts" },
-  // Deleted by a function of its own, and not shown to reach Trash.
-  { resources: ["chatMessages"], source: "handlers/workforce.ts" },
   { resources: ["weatherHolds"], source: "migrations/904190301" },
   { resources: names("invites representations accountMemberships"), source: "handlers/identity.ts" }
 ]

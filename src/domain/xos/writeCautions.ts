@@ -38,7 +38,7 @@ export const WRITE_CAUTIONS: ReadonlyArray<Caution> = [
   },
   {
     operations: ["invoices.recordPayment"],
-    text: "Without `amount_minor` it records the whole balance as paid. It moves no money.",
+    text: "Without `amount_minor` it records the whole balance as paid. It moves no money, and needs an Approved payable or an Issued receivable.",
     source: "handlers/finance.ts"
   },
   {
@@ -55,6 +55,16 @@ export const WRITE_CAUTIONS: ReadonlyArray<Caution> = [
     operations: names("offers.create offers.update"),
     text: "There is no draft: creating an offer sends it, and an update sends a new version.",
     source: "handlers/people/offers.ts"
+  },
+  {
+    operations: names("rosterEntries.saveTravelRequest rosterEntries.saveUniformSizes rosterEntries.saveVehicle"),
+    text: "Clears each field that you leave out. Read rosterEntries.projectFacts first, and send everything that should stay.",
+    source: "handlers/parts/roster-project-facts.ts"
+  },
+  {
+    operations: names("objects.create objects.update"),
+    text: "Values are written one by one, so a refusal leaves the earlier ones written. A Money field cannot be set through the API.",
+    source: "handlers/platform.ts"
   },
   {
     operations: ["records.transition"],
