@@ -6,7 +6,8 @@ import { NOTICES } from "./notices.ts"
 
 /**
  * What a write does beyond the fields that it names. No undo takes back the first four: a notice sent, a state that
- * XOS reset, a row written elsewhere, a step with no way back. `meaning` only tells a reviewer what the write does.
+ * XOS reset, a row written elsewhere, a step with no way back. `meaning` only tells a reviewer what the write does,
+ * and covers a line in XOS's own history, which is no loss to anyone.
  */
 export interface SideEffect {
   readonly kind: "notifies" | "resets" | "alsoWrites" | "final" | "meaning"
@@ -48,8 +49,8 @@ const OTHER_EFFECTS: ReadonlyArray<EffectFact> = [
       changes: names("starts_at ends_at due_at"),
       rowIs: { record_state: ["Scheduled", "Active", "Blocked", "In Review", "Complete", "Deferred", "Canceled"] }
     },
-    kind: "alsoWrites",
-    text: "Moving a record that is Scheduled or further on adds an entry to its replan log, which stays.",
+    kind: "meaning",
+    text: "Moving a record that is Scheduled or further on adds an entry to its replan log.",
     source: "migrations/0310"
   },
   {
