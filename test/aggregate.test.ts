@@ -169,25 +169,25 @@ test("a row counts under each item of a list that is grouped by, and once if a l
 test("hours by day follow the time zone, across a clock change", async () => {
   const { ok, sandbox } = await served()
   sandbox.clear("timeEntries")
-  for (const [clock_in_at, clock_out_at] of [
+  for (const [clock_in, clock_out] of [
     ["2027-03-14T03:30:00Z", "2027-03-14T09:00:00Z"],
     ["2027-03-15T04:30:00Z", "2027-03-15T04:45:00Z"],
     ["2027-03-15T12:00:00Z", null]
   ]) {
-    sandbox.insert("timeEntries", { clock_in_at, clock_out_at })
+    sandbox.insert("timeEntries", { clock_in, clock_out })
   }
-  const hours = "hours(clock_in_at, clock_out_at)"
+  const hours = "hours(clock_in, clock_out)"
   const totals = async (more) =>
     (await ok("xos_aggregate", { resource: "timeEntries", metrics: [hours], ...more })).groups.map(Object.values)
-  expect(await totals({ group_by: "day(clock_in_at)", time_zone: "America/New_York" })).toEqual([
+  expect(await totals({ group_by: "day(clock_in)", time_zone: "America/New_York" })).toEqual([
     ["2027-03-13", 5.5, 0, 0],
     ["2027-03-15", 0.25, 1, 0]
   ])
-  expect(await totals({ group_by: "day(clock_in_at)", sort: hours })).toEqual([
+  expect(await totals({ group_by: "day(clock_in)", sort: hours })).toEqual([
     ["2027-03-15", 0.25, 1, 0],
     ["2027-03-14", 5.5, 0, 0]
   ])
-  expect(await totals({ group_by: "month(clock_in_at)" })).toEqual([["2027-03", 5.75, 1, 0]])
+  expect(await totals({ group_by: "month(clock_in)" })).toEqual([["2027-03", 5.75, 1, 0]])
 })
 
 test("what cannot be totalled is -32602 with the forms that work", async () => {

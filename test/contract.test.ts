@@ -69,7 +69,7 @@ describe("shapes of operations", () => {
     const ids = Object.values(overview.modules).flatMap((resources) =>
       Object.entries(resources).flatMap(([name, verbs]) => verbs.split(",").map((verb) => `${name}.${verb}`))
     )
-    expect(ids).toHaveLength(1566)
+    expect(ids).toHaveLength(1584)
     for (const operation_id of ids)
       expect((await call("xos_describe_operation", { operation_id })).text).toMatch(
         /^\{"operation":(?!.*("\$ref"|"truncated"))/

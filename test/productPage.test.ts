@@ -75,7 +75,7 @@ describe("read tools", () => {
     const { ok } = await served()
     expect((await ok("xos_list_resources")).modules.Finance.budgets).toBe("list,create,get,update,delete,summary")
     const { resources } = await ok("xos_list_resources", { module: "schedule" })
-    expect(resources.map(({ resource }) => resource)).toEqual(["calendars", "recordDependencies"])
+    expect(resources.map(({ resource }) => resource)).toEqual(["calendars", "recordDependencies", "recordRecurrences"])
     expect(resources[0]).toMatchObject({
       module: "Schedule",
       description: expect.stringMatching(/\w/),

@@ -28,6 +28,9 @@ export interface RowCounts {
   shifts?: number
   timeEntries?: number
   vendors?: number
+  /** The festival's own 21 are always there. The rest are members. */
+  people?: number
+  certificationHolders?: number
 }
 
 export interface RateLimit {

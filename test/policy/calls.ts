@@ -17,7 +17,7 @@ const BODIES = {
   "calendars.create": { name: "Site", time_zone: "UTC" },
   "calendars.update": { name: "Renamed" },
   "projects.update": { name: "Renamed" },
-  "shifts.update": { notes: "Bring gloves" },
+  "shifts.update": { scheduled_break_minutes: 45 },
   "poLines.update": { description: "Renamed" },
   "purchaseOrders.update": { payment_terms_days: 17 },
   "vendors.update": { payment_terms_days: 17 },

@@ -14,6 +14,20 @@ const listed = inventory
     return { id, method, path, module, capability }
   })
 
+const NOT_IN_INVENTORY = [
+  ...["formLinks", "showcallerLinks"].flatMap((name) =>
+    ["list", "get", "create", "regenerate", "revoke"].map((verb) => `${name}.${verb}`)
+  ),
+  ...[
+    "formSubmissions.create",
+    "formSubmissions.get",
+    "formSubmissions.list",
+    "formTemplates.get",
+    "formTemplates.list"
+  ],
+  ...["invoices.recordPayment", "permitRequirements.track", "shifts.claim", "vendors.transition"]
+].sort()
+
 type Content = { content?: { "application/json": { schema: { $ref: string }; example: unknown } } }
 
 const operationsOf = ({ paths }: OpenApiDocument) =>
@@ -52,10 +66,15 @@ describe.each([
     expect(refs.filter(([, kind = "", name = ""]) => !components[kind]?.[name]).map(([ref]) => ref)).toEqual([])
   })
 
-  it("agrees with the inventory, which lacks only the vendors' transition", async () => {
+  it("agrees with the inventory, apart from the operations that it lacks", async () => {
     const operations = operationsOf((await connect(options)).sandbox.document)
     const byId = new Map(listed.map((entry) => [entry.id, entry]))
-    expect(operations.filter(({ id }) => !byId.has(id)).map(({ id }) => id)).toEqual(["vendors.transition"])
+    expect(
+      operations
+        .filter(({ id }) => !byId.has(id))
+        .map(({ id }) => id)
+        .sort()
+    ).toEqual(NOT_IN_INVENTORY)
     for (const operation of operations) {
       const entry = byId.get(operation.id)
       const capability = entry?.capability || expect.stringMatching(/^\w+(\.\w+){2,3}$/)
@@ -74,16 +93,25 @@ describe.each([
 
 it("answers every GET of the small contract with what its schema promises", async () => {
   const { get, row, sandbox } = await connect()
-  sandbox.insert("goodsReceipts", {})
-  sandbox.insert("receiptLines", {})
-  sandbox.insert("orgDeletionRequests", {})
+  const unseeded = [
+    "orgDeletionRequests",
+    "recordReplans",
+    "recordRecurrences",
+    "crisisAlerts",
+    "formLinks",
+    "showcallerLinks"
+  ]
+  for (const resource of unseeded) sandbox.insert(resource, {})
   const check = checkerFor(sandbox.document)
-  const query = `limit=200&query=truss&project_id=${row("projects").id}&from=2027-06-14T12:00:00Z&to=2027-06-22T12:00:00Z`
+  // The real API's "" for null does not meet its own schemas either.
+  for (const resource of ["engagements", "settingValues"]) sandbox.setDepartures(resource, { emptyForNull: false })
+  const query = `limit=200&query=truss&project_id=${row("projects").id}`
   for (const { id, path, response } of operationsOf(sandbox.document).filter(({ method }) => method === "GET")) {
     const filled = path.replace(/\{(\w+)\}/g, (_, name) =>
       encodeURIComponent(String(row(id.split(".")[0] ?? "")[name]))
     )
-    const { body, status } = await get(`${filled}?${query}`)
+    const period = id.startsWith("poLines") ? "&from=2027-06-14T12:00:00Z&to=2027-06-22T12:00:00Z" : ""
+    const { body, status } = await get(`${filled}?${query}${period}`)
     expect([status, check(response?.schema.$ref ?? "", body)], id).toEqual([200, []])
     if (id !== "trashItems.list") expect(body.data, id).not.toEqual([])
   }
@@ -92,7 +120,7 @@ it("answers every GET of the small contract with what its schema promises", asyn
 describe("with the inventory", () => {
   it("is as large as the real contract", async () => {
     const { document } = (await connect({ inventory })).sandbox
-    expect(operationsOf(document)).toHaveLength(listed.length + 1)
+    expect(operationsOf(document)).toHaveLength(listed.length + NOT_IN_INVENTORY.length)
     expect(JSON.stringify(document).length).toBeGreaterThan(4_200_000)
   })
 
@@ -109,14 +137,14 @@ describe("with the inventory", () => {
 
   it("serves added resources from empty tables, and leaves unknown actions unserved", async () => {
     const { get, patch, post, send } = await connect({ inventory })
-    expect((await get("/venues")).body.data).toEqual([])
-    const { body, status } = await post("/venues", { name: "Pier 9" })
+    expect((await get("/zones")).body.data).toEqual([])
+    const { body, status } = await post("/zones", { name: "Pier 9" })
     expect(status).toBe(201)
-    expect((await patch(`/venues/${body.id}`, { name: "Pier 10" })).body.name).toBe("Pier 10")
-    expect((await send("DELETE", `/venues/${body.id}`)).status).toBe(204)
+    expect((await patch(`/zones/${body.id}`, { name: "Pier 10" })).body.name).toBe("Pier 10")
+    expect((await send("DELETE", `/zones/${body.id}`)).status).toBe(204)
     const offer = (await post("/offers", { name: "Rigger" })).body
     expect((await post(`/offers/${offer.id}/accept`, {})).body).toEqual(offer)
-    expect((await get("/reports/labor-cost")).body.type).toBe("/problems/not-found")
+    expect((await get("/marketplace/search")).body.type).toBe("/problems/not-found")
   })
 })
 

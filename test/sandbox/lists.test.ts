@@ -109,8 +109,8 @@ it("always includes the key in fields", async () => {
 })
 
 it("hides archived rows unless asked", async () => {
-  const { get, row, sandbox } = await connect()
-  const { id } = sandbox.update("vendors", String(row("vendors").id), { archived_at: "2027-01-01T00:00:00Z" })
+  const { get, row } = await connect()
+  const { id } = row("vendors", 10)
   expect(ids((await get("/vendors")).body.data)).not.toContain(id)
   expect((await get("/vendors?archived=include")).body.data).toHaveLength(12)
   const { data } = (await get("/vendors?archived=only")).body

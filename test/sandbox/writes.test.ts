@@ -79,10 +79,10 @@ it("drops unknown and read-only names without a word", async () => {
 it("respells instants, and clears with null", async () => {
   const { patch, row } = await connect()
   const { body } = await patch(`/records/${row("records").id}`, {
-    starts_at: "2027-06-14T10:00:00.250-04:00",
+    starts_at: "2027-06-14T09:00:00.250-04:00",
     due_at: null
   })
-  expect(body).toMatchObject({ starts_at: "2027-06-14T14:00:00.25+00:00", due_at: null })
+  expect(body).toMatchObject({ starts_at: "2027-06-14T13:00:00.25+00:00", due_at: null })
 })
 
 it("keeps foreign keys, unique values and fixed fields", async () => {

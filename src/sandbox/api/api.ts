@@ -1,14 +1,14 @@
 import * as Either from "effect/Either"
 import type { Contract } from "../contract/contract.ts"
 import type { Route } from "../contract/router.ts"
-import type { LateFailure } from "../departures/departures.ts"
-import type { Call, Handler } from "../handlers/call.ts"
+import type { Handler } from "../handlers/call.ts"
 import { handlerFor } from "../handlers/handlers.ts"
+import { withLateFailure } from "../handlers/lateFailure.ts"
 import type { Database } from "../store/database.ts"
 import { type Answer, type Origin, problemAnswer, withHeaders } from "./answer.ts"
 import { IdempotencyKeys } from "./idempotency.ts"
 import type { Caller, Keys } from "./keys.ts"
-import { badRequest, notFound, type Problem, problem, rateLimited, refused, unauthorized } from "./problems.ts"
+import { notFound, type Problem, problem, rateLimited, unauthorized } from "./problems.ts"
 import { type Input, type Received, validate } from "./validation.ts"
 
 export interface ApiRequest extends Received, Origin {
@@ -34,15 +34,6 @@ const authenticate = (caller: Caller | undefined, { operation }: Route): Either.
   return Either.left(unauthorized(`This key's scopes do not include ${operation.scope}, which ${operation.id} needs.`))
 }
 
-/** The problem that the API answers with although its handler has already written. */
-const lateFailure = ({ body, departures: { failsAfterWrite } }: Call, verb: string): Problem | undefined => {
-  if (failsAfterWrite === undefined) return undefined
-  const failure: LateFailure = failsAfterWrite === true ? {} : failsAfterWrite
-  const { detail = "The request could not be completed.", rule, verbs = ["create"], when } = failure
-  if (!verbs.includes(verb) || when?.(body) === false) return undefined
-  return rule === undefined ? badRequest(detail) : refused(rule, detail)
-}
-
 /** Canon is cacheable under its current generation, and a request for any other is sent there. */
 const withCanonCaching = (answer: Answer, { path, search }: ApiRequest): Answer => {
   const asked = search.get("generation")
@@ -60,10 +51,8 @@ const withCanonCaching = (answer: Answer, { path, search }: ApiRequest): Answer 
 const execute = (db: Database, handler: Handler, { operation }: Route, input: Input, request: ApiRequest): Answer => {
   const { resource, verb } = operation
   const call = { ...input, db, resource, departures: db.switchboard.of(resource), ifMatch: request.headers["if-match"] }
-  const outcome = handler(call)
+  const outcome = withLateFailure(handler, verb)(call)
   if (Either.isLeft(outcome)) return problemAnswer(outcome.left, request)
-  const late = lateFailure(call, verb)
-  if (late !== undefined) return problemAnswer(late, request)
   const { body, etag } = outcome.right
   if (body === undefined) return { status: operation.status, headers: {}, body: "" }
   const headers = { "Content-Type": "application/json", ...(etag === undefined ? {} : { ETag: etag }) }

@@ -2,11 +2,7 @@ import type { OpenApiDocument } from "../types.ts"
 import { buildDocument } from "./document.ts"
 import { withInventory } from "./inventory.ts"
 import { operationsOf, type Resource, toResource } from "./model.ts"
-import { canonResources } from "./resources/canon.ts"
-import { moneyResources } from "./resources/money.ts"
-import { peopleResources } from "./resources/people.ts"
-import { platformResources } from "./resources/platform.ts"
-import { projectResources } from "./resources/projects.ts"
+import { RESOURCES } from "./resources/all.ts"
 import { createRouter, type Router } from "./router.ts"
 
 export interface Contract {
@@ -17,8 +13,7 @@ export interface Contract {
 }
 
 const build = (inventory: string | undefined): Contract => {
-  const specs = [...projectResources, ...moneyResources, ...peopleResources, ...canonResources, ...platformResources]
-  const defined = specs.map(toResource).flatMap(operationsOf)
+  const defined = RESOURCES.map(toResource).flatMap(operationsOf)
   const operations = inventory === undefined ? defined : withInventory(defined, inventory)
   const document = buildDocument(operations)
   return {

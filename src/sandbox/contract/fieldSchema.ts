@@ -30,6 +30,7 @@ const SCALARS: Readonly<Record<string, JsonObject>> = {
   zone: matching("^[A-Za-z_]+(\\/[A-Za-z0-9_+-]+)*$", "America/New_York"),
   urn: matching("^urn:xpms:[a-z0-9_]+:[0-9a-f-]{36}$", "urn:xpms:budgets:7c1f0b52-3e9a-4d68-b1c4-52a90e6d3f17"),
   state: matching("^[A-Z][A-Za-z]*( [A-Za-z]+)*$", "Active"),
+  token: matching("^[a-z][a-z_]*$", "general"),
   object: { type: "object", additionalProperties: {}, example: {} },
   json: { example: "Sample" }
 }
@@ -48,9 +49,19 @@ export const SCALAR_COMPONENTS: Readonly<Record<string, JsonObject>> = {
   TierCode: matching("^[0-9]{2}$", "02")
 }
 
+/** XOS marks no reference. Its prose is a hint, and for these fields the hint is vague or wrong. */
+const LOOSE_PROSE: Readonly<Record<string, string>> = {
+  owner_party_id: "person or organization that owns the work",
+  accountable_party_id: "person or organization that answers for the work",
+  predecessor_id: "work that comes first",
+  successor_id: "work that follows"
+}
+
 const describe = ({ name, target, type }: Field, owner: string): string => {
-  if (type === "uuid" && target !== undefined) return `The ${singularWords(target)} that this ${owner} refers to.`
-  if (type === "uuid" && name.endsWith("_id")) return `The ${words(name.slice(0, -3))} that this ${owner} refers to.`
+  if (type === "uuid" && (target !== undefined || name.endsWith("_id"))) {
+    const noun = target === undefined ? words(name.slice(0, -3)) : singularWords(target)
+    return `Identifier of the ${LOOSE_PROSE[name] ?? noun}.`
+  }
   if (type === "money") return `${capitalised(words(name.replace(/_minor$/, "")))} in minor units; null is unpriced.`
   return `${capitalised(words(name))} of the ${owner}.`
 }

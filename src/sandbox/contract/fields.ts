@@ -1,8 +1,8 @@
 /**
  * Fields by name, each in the notation `<type>[[]][?] [flags] [>target | ^owner] [maskable] [=default]`.
  *
- * - type: a name from `fieldSchema.ts`, a component (`MoneyTotal`), `enum(A|B)`, or `state(A|B)`, whose values the
- *   document keeps to itself. `[]` makes it an array and `?` nullable.
+ * - type: a name from `fieldSchema.ts`, a component (`MoneyTotal`), `enum(A|B)`, or `state(A|B)` and
+ *   `token(a|b)`, whose values the document keeps to itself. `[]` makes it an array and `?` nullable.
  * - flags: `R` required on create, `c` optional on create, `u` updatable. None means read-only.
  * - `>vendors` is a foreign key; `^budgets` is one whose row follows its owner into the Trash.
  * - `=default` is JSON. A choice that is not nullable defaults to its first value.

@@ -29,7 +29,7 @@ const FIELD_GROUPS: ReadonlyArray<FieldNotation> = [
 const GROUPS_PER_RESOURCE = 6
 
 const KEY_TYPES: Readonly<Record<string, string>> = { generation: "int", age_months_gte: "int", cat_urid: "urid" }
-const ARCHIVABLE = new Set(["workOrders", "documents", "venues"])
+const ARCHIVABLE = new Set(["workOrders", "documents"])
 
 const SHARED_ACTIONS: Readonly<Record<string, (noun: string) => ActionSpec>> = {
   transition,

@@ -9,6 +9,8 @@ export interface Lifecycle {
   /** The prefix of its refusal rules. */
   readonly name: string
   readonly field: string
+  /** A stale `expected_state` is a 409, where others leave it to the database's 422. */
+  readonly staleIsConflict?: true
   readonly moves: Readonly<Record<string, ReadonlyArray<string>>>
 }
 
@@ -48,6 +50,10 @@ export interface ResourceSpec {
   readonly order?: string
   readonly unique?: ReadonlyArray<ReadonlyArray<string>>
   readonly archivable?: true
+  /** Stored with a row, but no field of it. */
+  readonly hiddenColumns?: ReadonlyArray<string>
+  /** What a bulk update can set; the updatable fields unless given. */
+  readonly bulkFields?: FieldNotation
   readonly lifecycle?: Lifecycle
   /** The rows whose maskable fields the sandbox's key may not read, and what it would take. */
   readonly restricted?: { readonly capability: string; readonly when: (row: Row) => boolean }
@@ -60,6 +66,7 @@ export interface Resource extends Omit<ResourceSpec, "fields"> {
   readonly noun: string
   readonly order: string
   readonly table: string
+  readonly hiddenColumns: ReadonlyArray<string>
   readonly schemaName: string
 }
 
@@ -83,9 +90,9 @@ export interface Operation extends Endpoint {
 const ORG_COLUMNS: FieldNotation = {
   org_id: "uuid",
   created_at: "ts",
-  created_by: "uuid?",
+  created_by: "uuid? >people",
   updated_at: "ts",
-  updated_by: "uuid?"
+  updated_by: "uuid? >people"
 }
 
 export const toResource = (spec: ResourceSpec): Resource => {
@@ -98,6 +105,7 @@ export const toResource = (spec: ResourceSpec): Resource => {
     noun,
     fields: new Map(fields.map((field) => [field.name, field])),
     order: spec.order ?? (spec.bare ? key : "created_at"),
+    hiddenColumns: [...(spec.hiddenColumns ?? []), ...(spec.archivable ? ["archived_at"] : [])],
     table: snakeCase(spec.name),
     schemaName: pascalCase(noun)
   }

@@ -121,8 +121,8 @@ const addPage = (schemas: Schemas, row: Payload): Payload => {
   return { name, example: { data: [row.example], next_cursor: null } }
 }
 
-const addBulkRequest = (schemas: Schemas, { fields, lifecycle, noun, schemaName }: Resource): Payload => {
-  const settable = [...fields.values()].filter((field) => field.updatable || field.name === lifecycle?.field)
+const addBulkRequest = (schemas: Schemas, { bulkFields, fields, noun, schemaName }: Resource): Payload => {
+  const settable = bulkFields ? parseFields(bulkFields) : [...fields.values()].filter((field) => field.updatable)
   const values = schemaRef(`${schemaName}BulkValues`)
   const row = writable(noun, { id: "uuid R" })
   const request = writable("bulk change", { reason: "reason c" })

@@ -8,8 +8,8 @@ type Fields = ReadonlyArray<string>
 export interface IgnoredFilters {
   readonly fields?: Fields
   readonly operators?: ReadonlyArray<Operator>
-  /** The operators that work all the same, by field. */
-  readonly except?: Readonly<Record<string, ReadonlyArray<Operator>>>
+  /** What works all the same, by field: an operator, or an operator with one value, such as `is_null=true`. */
+  readonly except?: Readonly<Record<string, ReadonlyArray<Operator | `${Operator}=${string}`>>>
 }
 
 export interface NeededFields {
@@ -23,6 +23,8 @@ export interface LateFailure {
   readonly verbs?: ReadonlyArray<string>
   /** Every body unless given. */
   readonly when?: (body: Row) => boolean
+  /** Fields of the body that the failed step would have stored. */
+  readonly unsaved?: Fields
   /** Makes the answer a 422 refusal with this rule, in place of a 400. */
   readonly rule?: string
   readonly detail?: string
@@ -41,6 +43,8 @@ interface Switches {
   readonly onlyFiltersAndSortsBy: Fields
   /** A filter or sort on one of these is a 400. */
   readonly derivedFields: Fields
+  /** By field, the database's spelling of each value. A filter needs that one, and gets 422 for the one rows show. */
+  readonly filterSpellings: Readonly<Record<string, Readonly<Record<string, string>>>>
   /** Values that are right only when `fields` also selects what they are worked out from. */
   readonly changesWithFields: Readonly<Record<string, NeededFields>>
   /** These read as "" where they are null. */

@@ -19,12 +19,13 @@ const derived = (...derivedFields: Array<string>): ActiveDepartures => ({ derive
 const BY_RESOURCE: Readonly<Record<string, ActiveDepartures>> = {
   activityEvents: { ...IGNORES_QUERY, ignoresFilters: { except: { project_id: ["eq"] } }, timeOnlyCursor: true },
   advanceAllocations: derived("needed_from", "needed_to"),
+  automations: derived("conditions", "actions"),
   budgetLines: {
     ...derived("line_total_minor", "actual_minor", "account_code"),
     changesWithFields: {
       line_total_minor: {
         needs: ["quantity", "unit_price_minor"],
-        otherwise: (selected) => lineTotal({ quantity: 1, ...selected })
+        otherwise: lineTotal
       }
     }
   },
@@ -36,7 +37,10 @@ const BY_RESOURCE: Readonly<Record<string, ActiveDepartures>> = {
   chatMessages: { ignoresIfMatch: true, patchBlanksFields: ["body"] },
   engagements: eqOnly("project_id", "person_id", "role_type", "engagement_state"),
   feedPosts: { ignoresIfMatch: true },
-  geofences: { ignoresIfMatch: true },
+  geofences: {
+    ignoresIfMatch: true,
+    onlyFiltersAndSortsBy: ["name", "venue_id", "zone_id", "created_at", "updated_at"]
+  },
   inspectionResults: { ignoresIfMatch: true },
   invitationLinks: { ...IGNORES_QUERY, emptyForNull: AUTHORS },
   invoiceMatches: derived("matched", "variance_minor"),
@@ -53,6 +57,13 @@ const BY_RESOURCE: Readonly<Record<string, ActiveDepartures>> = {
   paymentApplications: derived("paid_on", "currency_code", "external_ref"),
   payRates: derived("rate_minor"),
   payTransparencyRules: IGNORES_QUERY,
+  permitRequirements: {
+    ...derived("permit_state", "permit", "ahj", "lead_time", "trigger_type", "jurisdiction_id"),
+    onlyFiltersAndSortsBy: ["project_id", "rule", "record_id", "created_at"]
+  },
+  poLines: derived("hire_starts_at", "hire_ends_at"),
+  poolMembers: eqOnly("talent_pool_id", "level"),
+  ratings: eqOnly("engagement_id", "rater_side"),
   personProfiles: IGNORES_QUERY,
   purchaseOrders: derived("sent_at", "invoiced_minor", "paid_minor"),
   rateCardLines: { ...derived("rate_minor"), notRestorable: true },
@@ -62,7 +73,21 @@ const BY_RESOURCE: Readonly<Record<string, ActiveDepartures>> = {
     readsAsNull: ["evidence_document_id"],
     patchDropsFields: ["evidence_document_id"]
   },
-  recordDependencies: derived("lag_minutes"),
+  recordDependencies: {
+    ...derived("lag_minutes"),
+    filterSpellings: {
+      dependency_type: {
+        finish_to_start: "Finish to Start",
+        start_to_start: "Start to Start",
+        finish_to_finish: "Finish to Finish",
+        start_to_finish: "Start to Finish"
+      }
+    }
+  },
+  recordRecurrences: {
+    ...derived("until"),
+    ignoresFilters: { fields: ["until"], except: { until: ["is_null=true"] } }
+  },
   records: {
     ...derived(
       "assignee_membership_ids",
@@ -75,13 +100,15 @@ const BY_RESOURCE: Readonly<Record<string, ActiveDepartures>> = {
     versionStandsStill: ["external_visibility"],
     failsAfterWrite: {
       when: (body) => Boolean(body.blocker_text || body.replan_reason),
+      unsaved: ["blocker_text", "replan_reason", "external_visibility"],
       detail: "blocker_text and replan_reason belong to a transition, not to a new record."
     }
   },
   settingDefinitions: IGNORES_QUERY,
   settingLocks: { ...IGNORES_QUERY, emptyForNull: AUTHORS },
   settingValues: { ...IGNORES_QUERY, emptyForNull: AUTHORS },
-  sitePlans: { hiddenRows: { site_plan_state: ["Archived"] } },
+  sitePlans: { hiddenRows: { plan_state: ["Archived"] } },
+  timeEntries: derived("meal_out_at", "meal_in_at"),
   vendors: derived("counterparty_type", "bank_account_last4"),
   venues: {
     onlyFiltersAndSortsBy: [
@@ -95,12 +122,13 @@ const BY_RESOURCE: Readonly<Record<string, ActiveDepartures>> = {
     ],
     failsAfterWrite: {
       verbs: ["create", "update"],
-      when: (body) => (typeof body.latitude === "number") !== (typeof body.longitude === "number"),
+      when: (body) => "latitude" in body !== "longitude" in body,
+      unsaved: ["latitude", "longitude"],
       rule: "venue_location_pair",
       detail: "A location needs both a latitude and a longitude."
     }
   },
-  workOrderBids: { ignoresFilters: { fields: ["bid_state"] } }
+  workOrderBids: { ...derived("bid_state"), ignoresFilters: { fields: ["bid_state"] } }
 }
 
 /** XOS hands `in` values to its database inside a URL, and the proxy between them takes about this much. */

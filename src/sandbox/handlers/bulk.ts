@@ -36,7 +36,9 @@ const plan = ({ db, resource }: Call, { expect = {}, id, set }: BulkRow): Either
   const { lifecycle } = resource
   const why =
     violation(db, resource, values, row) ??
-    (lifecycle && lifecycle.field in values ? refusalOfMove(lifecycle, row, values[lifecycle.field], set) : undefined)
+    (lifecycle && lifecycle.field in values
+      ? refusalOfMove(db, lifecycle, row, values[lifecycle.field], set)
+      : undefined)
   return why === undefined
     ? Either.right({ row, values })
     : Either.left({ id, rule: why.members?.rule ?? "constraint_violation", message: why.detail })

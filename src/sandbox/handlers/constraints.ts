@@ -1,7 +1,8 @@
-import { conflict, type Problem, refused, rejectedByDatabase } from "../api/problems.ts"
+import { conflict, type Problem, rejectedByDatabase } from "../api/problems.ts"
 import type { Resource } from "../contract/model.ts"
 import type { Database } from "../store/database.ts"
 import type { Row } from "../types.ts"
+import { RULES } from "./rules.ts"
 
 const badValue = (db: Database, resource: Resource, values: Row): Problem | undefined => {
   for (const [name, value] of Object.entries(values)) {
@@ -11,7 +12,7 @@ const badValue = (db: Database, resource: Resource, values: Row): Problem | unde
       return rejectedByDatabase(`the row violates foreign key constraint "${resource.table}_${name}_fkey"`)
     }
     // The document gives only a pattern for these, so the database is the first to know.
-    if (field.type === "state" && field.choices.length > 1 && !field.choices.includes(String(value))) {
+    if (field.type !== "enum" && field.choices.length > 1 && !field.choices.includes(String(value))) {
       return rejectedByDatabase(`invalid input value for ${name}: "${value}"`)
     }
   }
@@ -31,14 +32,8 @@ const duplicate = (db: Database, resource: Resource, values: Row, before: Row | 
   return clash && conflict(`Another ${resource.noun} already has this ${clash.join(" and ")}.`)
 }
 
-const fixedField = (db: Database, resource: Resource, values: Row, before: Row | undefined): Problem | undefined => {
-  if (resource.name !== "budgets" || before === undefined) return undefined
-  const changesCurrency = "currency_code" in values && values.currency_code !== before.currency_code
-  return changesCurrency && db.table("budgetLines").matching("budget_id", before.id).size > 0
-    ? refused("field_immutable", "A budget's currency is fixed once it has lines.")
-    : undefined
-}
-
 /** Why the database would not store `values`, as a new row or over `before`. */
 export const violation = (db: Database, resource: Resource, values: Row, before?: Row): Problem | undefined =>
-  fixedField(db, resource, values, before) ?? badValue(db, resource, values) ?? duplicate(db, resource, values, before)
+  RULES[resource.name]?.({ db, before, after: { ...before, ...db.stored(resource.name, values) } }) ??
+  badValue(db, resource, values) ??
+  duplicate(db, resource, values, before)

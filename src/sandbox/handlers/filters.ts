@@ -108,11 +108,20 @@ interface Term {
 
 const isAmong = (names: ReadonlyArray<string> | undefined, name: string): boolean => names?.includes(name) ?? true
 
+const shownSpelling = ({ filterSpellings }: ActiveDepartures, term: Term): Either.Either<string, Problem> => {
+  const spellings = filterSpellings?.[term.name]
+  if (spellings === undefined || term.operator === "is_null") return Either.right(term.text)
+  const shown = term.text.split(",").map((part) => Object.keys(spellings).find((key) => spellings[key] === part.trim()))
+  return shown.includes(undefined)
+    ? Either.left(rejectedByDatabase(`invalid input value for ${term.name}: "${term.text}"`))
+    : Either.right(shown.join(","))
+}
+
 const parseTerm = ({ departures, resource }: Call, term: Term): Either.Either<Array<Condition>, Problem> => {
   const { name, operator, text } = term
   const { ignoresFilters, onlyEqFilters } = departures
   const ignored: IgnoredFilters | undefined = ignoresFilters === true ? {} : ignoresFilters
-  const excepted = isAmong(ignored?.except?.[name] ?? [], operator)
+  const excepted = ignored?.except?.[name]?.some((works) => works === operator || works === `${operator}=${text}`)
   if (ignored && !excepted && isAmong(ignored.fields, name) && isAmong(ignored.operators, operator)) {
     return Either.right([])
   }
@@ -121,7 +130,9 @@ const parseTerm = ({ departures, resource }: Call, term: Term): Either.Either<Ar
   }
   // An excepted condition is one that the handler applies itself, so it works even on a derived field.
   return storedField(resource, excepted ? {} : departures, name).pipe(
-    Either.flatMap((field) => parseCondition(field, operator, text)),
+    Either.flatMap((field) =>
+      Either.flatMap(shownSpelling(departures, term), (shown) => parseCondition(field, operator, shown))
+    ),
     Either.map((condition) => [condition])
   )
 }

@@ -1,51 +1,67 @@
 import * as Either from "effect/Either"
-import { refused } from "../api/problems.ts"
-import { lineTotal, moneyTotal } from "../store/money.ts"
-import type { Row } from "../types.ts"
-import { type Call, change, type Handler, type Handlers, type Outcome, onRow, reply } from "./call.ts"
-
-const COMMITTED_STATES: ReadonlySet<unknown> = new Set(["Approved", "Sent", "Closed"])
-const SPENT_STATES: ReadonlySet<unknown> = new Set(["Approved", "Paid"])
+import { conflict, refused } from "../api/problems.ts"
+import { lineTotal, moneyTotal, sum } from "../store/money.ts"
+import { invoiceTotal, isCommitted, spentOn } from "../store/totals.ts"
+import { change, type Handler, type Handlers, onRow, reply, replyWithRow } from "./call.ts"
+import { inState } from "./lifecycle.ts"
 
 const summary: Handler = onRow(({ db }, budget) => {
   const currency = budget.currency_code
   const lines = db.table("budgetLines").where("budget_id", budget.id)
-  const chargedIn = (resource: string) => lines.flatMap((line) => db.table(resource).where("budget_line_id", line.id))
-  const ordered = chargedIn("poLines").filter((line) => {
-    const order = db.table("purchaseOrders").get(line.purchase_order_id)
-    return COMMITTED_STATES.has(order?.po_state) && order?.currency_code === currency
-  })
-  const spent = chargedIn("expenses").filter(
-    (row) => SPENT_STATES.has(row.expense_state) && row.currency_code === currency
-  )
-
+  const ordered = lines
+    .flatMap((line) => db.table("poLines").where("budget_line_id", line.id))
+    .filter((line) => {
+      const order = db.table("purchaseOrders").get(line.purchase_order_id)
+      return isCommitted(order) && order?.currency_code === currency
+    })
   const estimate = moneyTotal(lines.map(lineTotal), currency)
-  const actual = moneyTotal(
-    spent.map((expense) => expense.amount_minor),
-    currency
-  )
-  const variance = {
-    total_minor: estimate.total_minor === null ? null : estimate.total_minor - (actual.total_minor ?? 0),
-    currency,
-    unpriced_count: estimate.unpriced_count + actual.unpriced_count
-  }
-  const committed = moneyTotal(ordered.map(lineTotal), currency)
-  return reply({ budget_id: budget.id, estimate, committed, actual, variance })
+  const spent = sum(lines.map((line) => spentOn(db, line)))
+  return reply({
+    budget_id: budget.id,
+    estimate,
+    committed: moneyTotal(ordered.map(lineTotal), currency),
+    actual: moneyTotal([spent], currency),
+    variance: { ...estimate, total_minor: estimate.total_minor === null ? null : estimate.total_minor - spent }
+  })
 })
 
-const onProposedExpense = (handle: (call: Call, expense: Row) => Outcome): Handler =>
-  onRow((call, expense) =>
-    expense.expense_state === "Proposed"
-      ? handle(call, expense)
-      : Either.left(refused("expense_transition_not_allowed", `The expense is already ${expense.expense_state}.`))
+/** With no amount it pays the whole balance. The invoice's own row does not change. */
+const recordPayment: Handler = onRow((call, invoice) => {
+  const { body, db } = call
+  if (invoice.invoice_state !== "Issued" && invoice.invoice_state !== "Approved") {
+    return Either.left(refused("invoice_payment_state", "Only an Approved or Issued invoice can be paid."))
+  }
+  const { total_minor, unpriced_count } = invoiceTotal(db, invoice)
+  const paid = sum(
+    db
+      .table("paymentApplications")
+      .where("invoice_id", invoice.id)
+      .map((row) => row.amount_minor)
   )
+  const amount_minor = Number(body.amount_minor ?? (unpriced_count > 0 ? 0 : Number(total_minor) - paid))
+  if (amount_minor <= 0) return Either.left(refused("invoice_payment_amount", "There is no balance to pay."))
+  db.insert("paymentApplications", {
+    invoice_id: invoice.id,
+    amount_minor,
+    paid_on: body.paid_on,
+    currency_code: invoice.currency_code,
+    external_ref: body.reference
+  })
+  return replyWithRow(call, invoice)
+})
 
 export const financeHandlers: Handlers = {
   "budgets.summary": summary,
-  "expenses.submit": onProposedExpense((call, expense) =>
-    change(call, expense, { submitter_person_id: call.db.actorId })
-  ),
-  "expenses.approve": onProposedExpense((call, expense) =>
+  "invoices.recordPayment": recordPayment,
+  // A new expense is already submitted, so this only sends back one that was rejected.
+  "expenses.submit": onRow((call, expense) => {
+    if (expense.expense_state === "Proposed")
+      return Either.left(conflict("The expense is already waiting for approval."))
+    return expense.expense_state === "Rejected"
+      ? change(call, expense, { expense_state: "Proposed" })
+      : Either.left(refused("expense_transition_not_allowed", `The expense is already ${expense.expense_state}.`))
+  }),
+  "expenses.approve": inState("expense_state", "Proposed", (call, expense) =>
     [expense.created_by, expense.submitter_person_id].includes(call.db.actorId)
       ? Either.left(refused("sod_expense_submitter", "Nobody may approve their own expense."))
       : change(call, expense, { expense_state: "Approved" })

@@ -1,22 +1,28 @@
 import type { Operation } from "../contract/model.ts"
 import { bulk } from "./bulk.ts"
 import type { Handler, Handlers } from "./call.ts"
+import { crewHandlers } from "./crew.ts"
 import { financeHandlers } from "./finance.ts"
 import { fieldHistory } from "./history.ts"
-import { transition } from "./lifecycle.ts"
+import { moveTo, NAMED_MOVES, transition } from "./lifecycle.ts"
 import { list } from "./list.ts"
 import { peopleHandlers } from "./people.ts"
 import { platformHandlers } from "./platform.ts"
 import { procurementHandlers } from "./procurement.ts"
 import { projectHandlers } from "./projects.ts"
+import { reportHandlers } from "./reports.ts"
 import { create, get, returnRow, update } from "./rows.ts"
+import { siteHandlers } from "./site.ts"
 import { moveToTrash } from "./trash.ts"
 
 const BY_ID: Handlers = {
   ...projectHandlers,
   ...procurementHandlers,
   ...financeHandlers,
+  ...reportHandlers,
   ...peopleHandlers,
+  ...crewHandlers,
+  ...siteHandlers,
   ...platformHandlers
 }
 
@@ -35,6 +41,9 @@ const BY_VERB: Handlers = {
 export const handlerFor = ({ id, method, path, resource, verb }: Operation): Handler | undefined => {
   const handler = BY_ID[id] ?? BY_VERB[verb]
   if (handler !== undefined) return handler
-  if (verb === "transition" && resource.lifecycle !== undefined) return transition(resource.lifecycle)
+  const { lifecycle } = resource
+  const to = NAMED_MOVES[id]
+  if (lifecycle !== undefined && verb === "transition") return transition(lifecycle)
+  if (lifecycle !== undefined && to !== undefined) return moveTo(lifecycle, to)
   return method === "POST" && path.includes(`{${resource.key}}`) ? returnRow : undefined
 }

@@ -26,11 +26,10 @@ const shownValue = (call: Call, row: Row, name: string, names: ReadonlyArray<str
 /** A stored row as the caller sees it, narrowed to `names` if there are any. */
 export const present = (call: Call, row: Row, names?: ReadonlyArray<string>): Row => {
   const { departures, resource } = call
-  // Where rows can be archived, the mark is stored but is no field of theirs.
-  const hasHiddenColumn = resource.archivable && "archived_at" in row
-  if (!(names || hasHiddenColumn || resource.restricted || departures.readsAsNull || departures.emptyForNull))
-    return row
-  const shownNames = names ?? Object.keys(row).filter((name) => !hasHiddenColumn || name !== "archived_at")
+  const { hiddenColumns, restricted } = resource
+  const hidesSome = hiddenColumns.some((name) => name in row)
+  if (!(names || hidesSome || restricted || departures.readsAsNull || departures.emptyForNull)) return row
+  const shownNames = names ?? Object.keys(row).filter((name) => !hiddenColumns.includes(name))
   const shown: Row = {}
   for (const name of shownNames) shown[name] = shownValue(call, row, name, shownNames)
   return shown

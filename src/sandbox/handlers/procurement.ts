@@ -1,15 +1,14 @@
 import * as Either from "effect/Either"
 import { refused } from "../api/problems.ts"
-import type { Database } from "../store/database.ts"
 import { lineTotal, moneyTotal } from "../store/money.ts"
 import { normaliseInstant } from "../store/time.ts"
+import { orderLines } from "../store/totals.ts"
 import type { Row } from "../types.ts"
-import { change, type Handler, type Handlers, onRow, reply, replyWithWholePage } from "./call.ts"
+import { change, type Handler, type Handlers, onRow, reply, replyWithRow, replyWithWholePage } from "./call.ts"
+import { inState } from "./lifecycle.ts"
 
 /** An order worth more than this, in minor units of its own currency, needs two approvers. */
 const DUAL_APPROVAL_THRESHOLD = 2_500_000
-
-const linesOf = (db: Database, order: Row): Array<Row> => db.table("poLines").where("purchase_order_id", order.id)
 
 const isOpen = (order: Row): boolean => order.po_state === "Approved" || order.po_state === "Sent"
 
@@ -21,7 +20,7 @@ const approve: Handler = onRow((call, order) => {
   if (order.created_by === db.actorId) {
     return Either.left(refused("sod_po_creator", "Whoever created a purchase order may not approve it."))
   }
-  const { total_minor, unpriced_count } = moneyTotal(linesOf(db, order).map(lineTotal), order.currency_code)
+  const { total_minor, unpriced_count } = moneyTotal(orderLines(db, order).map(lineTotal), order.currency_code)
   if (unpriced_count > 0) {
     return Either.left(refused("purchase_order_unpriced", "Every line needs a price before the order is approved."))
   }
@@ -32,7 +31,9 @@ const approve: Handler = onRow((call, order) => {
   }
   if (firstApprover !== undefined) return change(call, order, { po_state: "Approved" })
   db.firstApprovers.set(order.id, db.actorId)
-  return change(call, order, {})
+  // The approval is kept, though nothing in the order's row shows it.
+  db.writeCount++
+  return replyWithRow(call, order)
 })
 
 const receive: Handler = onRow(({ body, db }, order) => {
@@ -45,7 +46,7 @@ const receive: Handler = onRow(({ body, db }, order) => {
   }
   const receipt = db.insert("goodsReceipts", { purchase_order_id: order.id, note: body.note })
   const received = lines.map(({ po_line_id, quantity }) =>
-    db.insert("receiptLines", { goods_receipt_id: receipt.id, po_line_id, quantity })
+    db.insert("receiptLines", { goods_receipt_id: receipt.id, po_line_id, quantity_received: quantity })
   )
   return reply({
     outcome: "applied",
@@ -64,13 +65,13 @@ const returnGoods: Handler = onRow(({ body, db }, order) => {
     if (line === undefined || db.table("goodsReceipts").get(line.goods_receipt_id)?.purchase_order_id !== order.id) {
       return Either.left(refused("return_line_not_on_order", "Every line returned must have come on this order."))
     }
-    const total = (returned.get(line) ?? Number(line.returned_quantity)) + Number(quantity)
-    if (total > Number(line.quantity)) {
+    const total = (returned.get(line) ?? Number(line.quantity_returned ?? 0)) + Number(quantity)
+    if (total > Number(line.quantity_received)) {
       return Either.left(refused("return_exceeds_received", "More cannot be returned than was received."))
     }
     returned.set(line, total)
   }
-  for (const [line, returned_quantity] of returned) db.update("receiptLines", line, { returned_quantity })
+  for (const [line, quantity_returned] of returned) db.update("receiptLines", line, { quantity_returned })
   return reply({
     outcome: "applied",
     goods_return_id: db.newId(),
@@ -81,7 +82,7 @@ const returnGoods: Handler = onRow(({ body, db }, order) => {
 const hireWindowWarnings: Handler = ({ db, query }) => {
   const [from = "", to = ""] = [query.from, query.to].map((instant) => normaliseInstant(String(instant)))
   const orders = db.table("purchaseOrders").where("project_id", query.project_id)
-  const lines = orders.filter((order) => order.po_state !== "Canceled").flatMap((order) => linesOf(db, order))
+  const lines = orders.filter((order) => order.po_state !== "Canceled").flatMap((order) => orderLines(db, order))
   return replyWithWholePage(
     lines.flatMap(({ hire_ends_at, hire_starts_at, id, purchase_order_id }) =>
       [
@@ -92,23 +93,8 @@ const hireWindowWarnings: Handler = ({ db, query }) => {
   )
 }
 
-const poExposure: Handler = ({ db, query }) => {
-  const groups = new Map<string, Array<Row>>()
-  for (const order of db.table("purchaseOrders").all()) {
-    if (!isOpen(order) || (query.project_id !== undefined && order.project_id !== query.project_id)) continue
-    const key = `${order.vendor_id} ${order.currency_code}`
-    const group = groups.get(key) ?? []
-    group.push(order)
-    groups.set(key, group)
-  }
-  return replyWithWholePage(
-    [...groups.values()].map((orders) => ({
-      vendor_id: orders[0]?.vendor_id,
-      open_order_count: orders.length,
-      exposure: moneyTotal(orders.flatMap((order) => linesOf(db, order)).map(lineTotal), orders[0]?.currency_code)
-    }))
-  )
-}
+const decideChange = (po_change_order_state: string): Handler =>
+  inState("po_change_order_state", "Proposed", (call, row) => change(call, row, { po_change_order_state }))
 
 export const procurementHandlers: Handlers = {
   "purchaseOrders.approve": approve,
@@ -116,5 +102,6 @@ export const procurementHandlers: Handlers = {
   "purchaseOrders.receive": receive,
   "purchaseOrders.returnGoods": returnGoods,
   "poLines.hireWindowWarnings": hireWindowWarnings,
-  "reports.poExposure": poExposure
+  "poChangeOrders.approve": decideChange("Approved"),
+  "poChangeOrders.reject": decideChange("Rejected")
 }

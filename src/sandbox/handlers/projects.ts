@@ -1,40 +1,71 @@
 import * as Either from "effect/Either"
 import { conflict, refused } from "../api/problems.ts"
 import type { Database } from "../store/database.ts"
+import { membershipOf } from "../store/derived.ts"
+import { moneyTotal } from "../store/money.ts"
+import { isCommitted, orderValue } from "../store/totals.ts"
 import type { Row } from "../types.ts"
-import { change, type Handlers, onRow, reply, replyWithWholePage } from "./call.ts"
+import { change, type Handler, type Handlers, onRow, reply, replyWithWholePage } from "./call.ts"
 import { createRow } from "./rows.ts"
 
-/** The sandbox keeps no evidence: a criterion is met when the project has the field that it asks about. */
-const GATE_CRITERIA = [
-  { name: "BUDGET_ENVELOPE", blocking: true, evidence: "budget_envelope_minor" },
-  { name: "DATES_SET", blocking: true, evidence: "starts_on" },
-  { name: "VENUE_NAMED", blocking: false, evidence: "venue_id" }
-]
+interface Criterion {
+  readonly project_id: unknown
+  readonly gate: number
+  readonly criterion_id: unknown
+  readonly blocking: boolean
+  readonly satisfied: boolean
+}
+
+const FINISHED_STATES: ReadonlySet<unknown> = new Set(["Complete", "Canceled"])
 
 const gateOf = (db: Database, phaseCode: unknown): number => Number(db.table("canonPhases").get(phaseCode)?.gate)
 
-const readiness = (db: Database, project: Row): Array<Row> => {
+/** The criteria of the gate out of the project's phase. One is met when it has evidence. */
+export const readiness = (db: Database, project: Row): Array<Criterion> => {
   const gate = gateOf(db, project.current_phase_code)
-  return GATE_CRITERIA.map(({ blocking, evidence, name }) => ({
-    project_id: project.id,
-    gate,
-    criterion_id: `G${gate}.${name}`,
-    blocking,
-    satisfied: project[evidence] !== null
-  }))
+  const evidence = db.table("gateEvidence").where("project_id", project.id)
+  return db
+    .table("canonGateCriteria")
+    .where("gate", gate)
+    .map(({ criterion_id, is_blocking }) => ({
+      project_id: project.id,
+      gate,
+      criterion_id,
+      blocking: is_blocking === true,
+      satisfied: evidence.some((row) => row.criterion_id === criterion_id)
+    }))
+}
+
+const blockers = (db: Database, project: Row): Array<Criterion> =>
+  readiness(db, project).filter(({ blocking, satisfied }) => blocking && !satisfied)
+
+/** The work is the caller's own. Orders in another currency than the organization's count as unpriced. */
+const home: Handler = ({ db }) => {
+  const membershipId = membershipOf(db, db.actorId)?.id
+  const isOwn = ({ assignee_membership_ids: assignees, owner_party_id }: Row) =>
+    owner_party_id === db.actorId || (Array.isArray(assignees) && assignees.includes(membershipId))
+  const open = db
+    .table("records")
+    .all()
+    .filter((row) => isOwn(row) && !FINISHED_STATES.has(row.record_state))
+  const atRisk = db
+    .table("projects")
+    .all()
+    .filter((project) => !FINISHED_STATES.has(project.project_state) && blockers(db, project).length > 0)
+  const currency = db.table("organizations").get(db.orgId)?.default_currency_code
+  const orders = db.table("purchaseOrders").all().filter(isCommitted)
+  const values = orders.map((order) => (order.currency_code === currency ? orderValue(db, order) : null))
+  return reply({
+    open_work_count: open.length,
+    blocked_work_count: open.filter((row) => row.record_state === "Blocked").length,
+    projects_at_risk_count: atRisk.length,
+    alert_count: atRisk.length + db.table("records").matching("record_state", "Blocked").size,
+    committed_spend: moneyTotal(values, currency)
+  })
 }
 
 export const projectHandlers: Handlers = {
-  "home.get": ({ db }) => {
-    const records = db.table("records").all()
-    return reply({
-      active_project_count: db.table("projects").matching("project_state", "Active").size,
-      open_record_count: records.filter((row) => row.record_state !== "Complete" && row.record_state !== "Canceled")
-        .length,
-      pending_approval_count: db.table("purchaseOrders").matching("po_state", "Proposed").size
-    })
-  },
+  "home.get": home,
 
   "projects.gateReadiness": onRow(({ db }, project) => replyWithWholePage(readiness(db, project))),
 
@@ -47,7 +78,7 @@ export const projectHandlers: Handlers = {
     if (gateOf(db, body.to_phase_code) !== gateOf(db, current) + 1) {
       return Either.left(conflict(`${body.to_phase_code} is not the phase after ${current}.`))
     }
-    const unmet = readiness(db, project).filter(({ blocking, satisfied }) => blocking && !satisfied)
+    const unmet = blockers(db, project)
     if (unmet.length === 0) return change(call, project, { current_phase_code: body.to_phase_code })
     const names = unmet.map((criterion) => criterion.criterion_id).join(", ")
     return Either.left(refused("gate_criteria_unmet", `The gate has blocking criteria without evidence: ${names}.`))

@@ -2,8 +2,11 @@ import * as Either from "effect/Either"
 import { notFound, refused } from "../api/problems.ts"
 import { discard, revive } from "../store/trash.ts"
 import { type Handler, onRow, reply } from "./call.ts"
+import { refusalOfDelete } from "./rules.ts"
 
 export const moveToTrash: Handler = onRow(({ db, departures, resource }, row) => {
+  const why = refusalOfDelete(db, resource.name, row)
+  if (why !== undefined) return Either.left(why)
   if (!departures.silentDelete) discard(db, resource, row)
   return reply(undefined)
 })

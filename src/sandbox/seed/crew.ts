@@ -1,57 +1,86 @@
 import type { Database } from "../store/database.ts"
+import { entriesOf, workedMinutes } from "../store/totals.ts"
 import type { Row, RowCounts } from "../types.ts"
-import { addMember } from "./people.ts"
-import { type Add, cycle, cycleRows, type NonEmpty, onSite, type Projects, times } from "./seeding.ts"
+import { roleAt } from "./people.ts"
+import { type Add, cycle, type Festival, onSite, onSiteDate, times } from "./seeding.ts"
 
-const ROLES: NonEmpty<{ code: string; title: string; rateMinor: number }> = [
-  { code: "RIGGER", title: "Rigger", rateMinor: 4_800 },
-  { code: "STAGEHAND", title: "Stagehand", rateMinor: 3_200 },
-  { code: "ELECTRICIAN", title: "Electrician", rateMinor: 5_250 },
-  { code: "STAGE_MANAGER", title: "Stage Manager", rateMinor: 6_500 }
-]
-const CREW_SIZE = 16
+/** The places on each day's call that outside crew fill, which leaves two members free to cover. */
+const OUTSIDE_PLACES = [12, 14]
+/** Of the fourth day's shifts: one has nobody, and one goes to a member who already works those hours. */
+const OPEN_SHIFT = 55
+const DOUBLE_BOOKED = { shift: 63, member: 3 }
 
-/** Gives the crew's memberships, without those of the key's person and the colleague. */
-export const seedPeople = (db: Database, add: Add): Array<Row> => {
-  const pay = ({ id }: Row, role_code: string, rate_minor: number | null) =>
-    add("payRates", { membership_id: id, role_code, rate_minor, effective_from: "2027-01-01", currency_code: "USD" })
-
-  pay(db.table("memberships").first() ?? {}, "PRODUCER", 9_000)
-  return times(CREW_SIZE, (index) => {
-    const { code, rateMinor, title } = cycle(ROLES, index)
-    const joined = addMember(db, `Sample ${title} ${Math.floor(index / ROLES.length) + 1}`)
-    pay(joined, code, index % 8 === 5 ? null : rateMinor + index * 25)
-    return db.update("memberships", joined, { role_code: code })
-  })
+const workerAt = ({ crew, outsiders }: Festival, index: number): Row => {
+  const place = index % crew.length
+  const engagement = outsiders[OUTSIDE_PLACES.indexOf(place)]
+  return engagement
+    ? { membership_id: null, engagement_id: engagement.id }
+    : { membership_id: crew[place]?.id, engagement_id: null }
 }
 
-export const seedShifts = (add: Add, { harbor }: Projects, crew: ReadonlyArray<Row>, counts: RowCounts): void => {
+const seedTimesheets = (db: Database, add: Add, festival: Festival): void => {
+  // The last member's time is on no timesheet.
+  for (let place = 0; place < festival.crew.length - 1; place++) {
+    const timesheet_state = cycle(["Submitted", "Approved", "Submitted", "Proposed"], place)
+    const sheet = add("timesheets", {
+      ...workerAt(festival, place),
+      project_id: festival.harbor.id,
+      period_start: onSiteDate(0),
+      period_end: onSiteDate(6),
+      submitted_by: timesheet_state === "Proposed" ? null : db.colleagueId,
+      timesheet_state
+    })
+    if (timesheet_state !== "Approved") continue
+    const approved_minutes = workedMinutes(entriesOf(db, sheet))
+    add("timesheetApprovals", { timesheet_id: sheet.id, approved_by: db.firstPersonId, approved_minutes })
+  }
+}
+
+export const seedShifts = (db: Database, add: Add, festival: Festival, counts: RowCounts): void => {
+  const { crew, harbor } = festival
   const { shifts: shiftCount = 64, timeEntries: entryCount = 48 } = counts
-  const dayOf = (index: number) => Math.floor(index / crew.length) % 30
-  const callOf = (index: number) => (index % 3) * 2
-  const shifts = times(shiftCount, (index) => {
-    const member = cycleRows(crew, index)
-    const worked = index < entryCount
-    const unfilled = !worked && index % 8 === 7
-    return add("shifts", {
+  const hoursAfterCall = (index: number, hours: number) =>
+    onSite(Math.floor(index / crew.length) % 30, (index % 3) * 2 + hours)
+
+  const shifts = times(shiftCount, (index) =>
+    add("shifts", {
+      ...(index === OPEN_SHIFT ? {} : workerAt(festival, index === DOUBLE_BOOKED.shift ? DOUBLE_BOOKED.member : index)),
       project_id: harbor.id,
-      membership_id: unfilled ? null : member?.id,
-      role_code: member?.role_code,
-      starts_at: onSite(dayOf(index), callOf(index)),
-      ends_at: onSite(dayOf(index), callOf(index) + 8),
-      break_minutes: 30,
-      shift_state: worked ? "Complete" : unfilled ? "Proposed" : "Scheduled"
+      role_code: roleAt(index),
+      starts_at: hoursAfterCall(index, 0),
+      ends_at: hoursAfterCall(index, 8),
+      time_zone: harbor.time_zone,
+      scheduled_break_minutes: 30,
+      shift_state: index < entryCount || index % 2 === 0 ? "Accepted" : index % 16 === 13 ? "Draft" : "Published"
+    })
+  )
+  const entries = times(entryCount, (index) => {
+    const forgotToClockOut = index % 23 === 22
+    return add("timeEntries", {
+      ...workerAt(festival, index),
+      project_id: harbor.id,
+      shift_id: index % 12 === 11 ? null : shifts[index]?.id,
+      clock_in: hoursAfterCall(index, 0),
+      clock_out: forgotToClockOut ? null : hoursAfterCall(index, 7.5 + (index % 5) * 0.25),
+      break_minutes: forgotToClockOut ? 0 : 30,
+      source: cycle(["Mobile", "Mobile", "Web"], index),
+      needs_review: forgotToClockOut
     })
   })
-  for (let index = 0; index < entryCount; index++) {
-    const member = cycleRows(crew, index)
-    const forgotToClockOut = index % 23 === 22
-    add("timeEntries", {
-      membership_id: member?.id,
-      shift_id: index % 12 === 11 ? null : shifts[index]?.id,
-      role_code: member?.role_code,
-      clock_in_at: onSite(dayOf(index), callOf(index)),
-      clock_out_at: forgotToClockOut ? null : onSite(dayOf(index), callOf(index) + 7.5 + (index % 5) * 0.25)
+  seedTimesheets(db, add, festival)
+
+  for (const [index, entry] of entries.slice(0, 23).entries()) {
+    if (entry.clock_out !== null) continue
+    add("timeEntryCorrections", {
+      time_entry_id: entry.id,
+      reason: "Forgot to clock out.",
+      proposed_clock_in: entry.clock_in,
+      proposed_clock_out: hoursAfterCall(index, 8),
+      proposed_break_minutes: 30
     })
+  }
+  for (const shift of shifts.slice(48, 49)) {
+    const [requested_by_membership_id, proposed_membership_id] = [shift.membership_id, crew[12]?.id]
+    add("shiftSwaps", { shift_id: shift.id, requested_by_membership_id, proposed_membership_id })
   }
 }

@@ -12,6 +12,13 @@ export interface Projects {
   readonly winter: Row
 }
 
+export interface Festival extends Projects {
+  /** Memberships. */
+  readonly crew: ReadonlyArray<Row>
+  /** Engagements. */
+  readonly outsiders: ReadonlyArray<Row>
+}
+
 export const cycle = <A>(items: NonEmpty<A>, index: number): A => items[index % items.length] ?? items[0]
 
 export const times = <A>(count: number, make: (index: number) => A): Array<A> =>

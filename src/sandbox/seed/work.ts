@@ -1,5 +1,5 @@
 import type { Row } from "../types.ts"
-import { type Add, cycle, cycleRows, type NonEmpty, onSite, type Projects, times } from "./seeding.ts"
+import { type Add, cycle, cycleRows, type Festival, type NonEmpty, onSite, times } from "./seeding.ts"
 
 const AREAS: NonEmpty<string> = ["Main Stage", "Pier Stage", "Lantern Walk", "Food Court", "North Gate", "Backstage"]
 const GEAR = [
@@ -27,9 +27,9 @@ const STATES: NonEmpty<string> = [
 ]
 const LOAD_IN_COUNT = AREAS.length * GEAR.length
 
-export const seedWork = (add: Add, projects: Projects, crew: ReadonlyArray<Row>, recordCount = 300): void => {
-  const { harbor, lantern, winter } = projects
-  const harborNodes = AREAS.map((name) => add("scopeNodes", { project_id: harbor.id, name, dept_code: "4000" }))
+export const seedWork = (add: Add, festival: Festival, recordCount = 300): void => {
+  const { crew, harbor, lantern, winter } = festival
+  const harborNodes = AREAS.map((name) => add("scopeNodes", { project_id: harbor.id, name }))
   const otherNodes = [lantern, winter].map(({ id }) => add("scopeNodes", { project_id: id, name: "Whole site" }))
   const nodes = [...harborNodes, ...otherNodes]
   for (const { id, name, time_zone } of [harbor, lantern, winter]) add("calendars", { name, time_zone, project_id: id })
@@ -81,4 +81,9 @@ export const seedWork = (add: Add, projects: Projects, crew: ReadonlyArray<Row>,
     add("recordDependencies", { predecessor_id: loadIns[index]?.id, successor_id: successor.id, lag_minutes: 30 })
   }
   for (const record of loadIns.slice(-2)) add("comments", { record_id: record.id, body: "Trucks use the north gate." })
+  for (const { id: record_id } of loadIns.slice(0, 1)) {
+    for (const [index, label] of ["Check the delivery note", "Level the ground", "Sign off the deck"].entries()) {
+      add("recordChecklistItems", { record_id, position: index + 1, label, done: index < 2 })
+    }
+  }
 }

@@ -8,6 +8,7 @@ import { DERIVED_ON_INSERT, DERIVED_ON_UPDATE } from "./derived.ts"
 import type { Random } from "./random.ts"
 import { Table } from "./table.ts"
 import { Clock, storedInstant } from "./time.ts"
+import { afterWrite, type Write } from "./triggers.ts"
 
 export interface StoredRow {
   readonly resource: Resource
@@ -122,7 +123,8 @@ export class Database {
     for (const field of withoutDefault) row[field.name] ??= field.type === "ts" ? now : this.someId(field)
     const derived = DERIVED_ON_INSERT[name]?.(this, row) ?? {}
     for (const column in derived) if (!(column in given)) row[column] = derived[column]
-    return this.put(name, row)
+    this.table(name).put(row)
+    return this.written({ kind: "created", resource: this.resource(name), row })
   }
 
   update(name: string, before: Row, values: Row): Row {
@@ -133,16 +135,29 @@ export class Database {
       ...before,
       ...(moves && "updated_at" in before ? { updated_at: this.clock.stamp(before.updated_at) } : {}),
       ...(moves && "updated_by" in before ? { updated_by: this.actorId } : {}),
-      ...(follower?.from.some((column) => column in given) ? follower.derive(this, { ...before, ...given }) : {}),
+      ...(follower?.from.some((column) => column in given && given[column] !== before[column])
+        ? follower.derive(this, { ...before, ...given })
+        : {}),
       ...given
     }
     this.previousVersions.set(row, before)
-    return this.put(name, row)
+    this.table(name).put(row)
+    return this.written({ kind: "updated", resource: this.resource(name), row, before })
+  }
+
+  /** Corrects worked-out columns of the stored row, which is no new version of it. */
+  amend(name: string, { id }: Row, values: Row): Row {
+    const stored = this.table(name).get(id) ?? {}
+    const row = { ...stored, ...values }
+    const previous = this.previousVersions.get(stored)
+    if (previous !== undefined) this.previousVersions.set(row, previous)
+    this.table(name).put(row)
+    return row
   }
 
   remove(name: string, row: Row): void {
-    this.writeCount++
     this.table(name).remove(row)
+    this.written({ kind: "deleted", resource: this.resource(name), row })
   }
 
   /** The row and every earlier version of it, newest first. */
@@ -165,10 +180,10 @@ export class Database {
     return stored
   }
 
-  private put(name: string, row: Row): Row {
+  private written(write: Write): Row {
     this.writeCount++
-    this.table(name).put(row)
-    return row
+    afterWrite(this, write)
+    return write.row
   }
 
   /** A required reference that was left out points at a real row where there is one, so that it can be followed. */

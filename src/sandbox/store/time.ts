@@ -40,6 +40,10 @@ export class Clock {
   private seedMs = FIRST_ROW_CREATED_AT
   private lastMicros = 0
 
+  get isRunning(): boolean {
+    return this.readMs !== undefined
+  }
+
   nowMs(): number {
     return Math.floor(this.readMs?.() ?? this.seedMs)
   }

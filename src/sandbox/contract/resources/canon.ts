@@ -63,5 +63,55 @@ export const canonResources: ReadonlyArray<ResourceSpec> = [
     actions: {
       resolve: { route: "GET /resolve", summary: "Resolve a phrase to a catalog element", query: { query: "name R" } }
     }
+  },
+  {
+    ...CANON,
+    name: "canonGateCriteria",
+    noun: "canon gate criterion",
+    path: "/canon/gate-criteria",
+    about: "A gate criterion is something that a project must show before it passes a gate.",
+    key: "criterion_id",
+    order: "gate",
+    fields: { gate: "int", criterion_id: "code", statement: "text", is_blocking: "bool" }
+  },
+  {
+    ...CANON,
+    name: "canonRecordKinds",
+    path: "/canon/record-kinds",
+    about: "A record kind says what sort of work a record stands for.",
+    key: "record_kind",
+    fields: { record_kind: "code", definition: "text", record_class: 'code ="Work"' }
+  },
+  {
+    ...CANON,
+    name: "canonRoles",
+    path: "/canon/roles",
+    about: "A role is a job on a production.",
+    key: "role_code",
+    fields: { role_code: "code", role: "name", dept_code: "dept >canonDepartments", job_title: "name?" }
+  },
+  {
+    ...CANON,
+    name: "canonTeams",
+    path: "/canon/teams",
+    about: "A team is a working group within a department.",
+    key: "team_id",
+    fields: { team_id: "code", team: "name", dept_code: "dept >canonDepartments" }
+  },
+  {
+    ...CANON,
+    name: "canonGlAccounts",
+    path: "/canon/gl-accounts",
+    about: "A ledger account is one line of the shared chart of accounts.",
+    key: "account_code",
+    fields: { account_code: "code", account_name: "name", account_type: "code" }
+  },
+  {
+    ...CANON,
+    name: "canonStdEnumerations",
+    path: "/canon/std/enumerations",
+    about: "An enumeration row is one value of a standard pick list.",
+    key: "record_id",
+    fields: { record_id: "code", enum_domain: "name?", enum_label: "name?" }
   }
 ]

@@ -1,5 +1,7 @@
 import { type ResourceSpec, STANDARD_VERBS } from "../model.ts"
-import { fieldHistory, transition } from "./actions.ts"
+import { onRow, transition } from "./actions.ts"
+
+const CHANGE_ORDER_STATE = "enum(Proposed|Priced|Approved|Rejected|Canceled)"
 
 export const moneyResources: ReadonlyArray<ResourceSpec> = [
   {
@@ -41,8 +43,8 @@ export const moneyResources: ReadonlyArray<ResourceSpec> = [
       xyz_basis: "name Ru",
       description: "text Ru",
       line_number: "int Ru",
-      cost_center_id: "code? cu",
-      line_type: "state(Scope) cu",
+      cost_center_id: "uuid? cu >costCenters",
+      line_type: "state(Cost|Labor|Fee|Contingency) cu",
       grade_code: "code? cu",
       element_id: "ItemId? cu >canonElements",
       quantity: "quantity cu =1",
@@ -52,7 +54,7 @@ export const moneyResources: ReadonlyArray<ResourceSpec> = [
       tier_code: "TierCode? cu",
       line_total_minor: "money?",
       actual_minor: "money?",
-      account_code: "code?"
+      account_code: "code? >canonGlAccounts"
     }
   },
   {
@@ -79,182 +81,75 @@ export const moneyResources: ReadonlyArray<ResourceSpec> = [
     }
   },
   {
-    name: "purchaseOrders",
-    module: "Procurement",
-    path: "/purchase-orders",
-    about: "A purchase order commits a project to buy or hire from one vendor.",
-    read: "procurement.po.read",
-    write: "procurement.po.write",
+    name: "costCenters",
+    module: "Finance",
+    path: "/cost-centers",
+    about: "A cost center is a part of the business that costs are booked to.",
+    read: "finance.gl.read",
+    write: "finance.cost_center.write",
+    verbs: STANDARD_VERBS,
+    unique: [["code"]],
+    fields: {
+      code: "code Ru",
+      name: "name Ru",
+      kind: "enum(Standing|Overhead|Event) Ru",
+      scope_node_id: "uuid? cu >scopeNodes",
+      template_id: "code?"
+    }
+  },
+  {
+    name: "changeOrders",
+    module: "Finance",
+    path: "/change-orders",
+    about: "A change order adds to or takes from a budget, once it is priced and approved.",
+    read: "finance.change_order.read",
+    write: "finance.change_order.write",
     verbs: ["list", "create", "get", "update"],
     fields: {
       project_id: "uuid R >projects",
-      vendor_id: "uuid R >vendors",
-      currency_code: "cur R",
-      rfq_response_id: "uuid? cu",
-      delivery_due_on: "date? cu",
-      payment_terms_days: "int? cu",
-      tax_minor: "money? cu",
-      shipping_minor: "money? cu",
-      po_number: "int",
-      po_state: "enum(Proposed|Approved|Sent|Closed|Canceled)",
-      sent_at: "ts?",
-      invoiced_minor: "money?",
-      paid_minor: "money?"
+      budget_id: "uuid R >budgets",
+      title: "name Ru",
+      reason: "reason? cu",
+      order_type_enum_id: "code? cu >canonStdEnumerations",
+      schedule_impact_days: "int? cu",
+      client_impact: "text? cu",
+      change_order_number: "int",
+      change_order_state: CHANGE_ORDER_STATE,
+      requested_by: "uuid? >people",
+      priced_by: "uuid? >people",
+      total: "MoneyTotal",
+      approved_at: "ts?",
+      approved_by: "uuid? >people"
     },
     lifecycle: {
-      name: "purchase_order",
-      field: "po_state",
-      moves: { Proposed: ["Approved", "Canceled"], Approved: ["Sent", "Canceled"], Sent: ["Closed", "Canceled"] }
+      name: "change_order",
+      field: "change_order_state",
+      staleIsConflict: true,
+      moves: { Proposed: ["Priced", "Rejected", "Canceled"], Priced: ["Proposed", "Approved", "Rejected", "Canceled"] }
     },
     actions: {
-      approve: {
-        route: "POST /{id}/approve",
-        summary: "Approve the purchase order",
-        capability: "finance.po.approve",
-        body: { reason: "reason R" }
-      },
-      transition: transition("purchase order"),
-      acknowledge: {
-        route: "POST /{id}/acknowledge",
-        summary: "Acknowledge the purchase order",
-        capability: "procurement.po.read"
-      },
-      fieldHistory: fieldHistory("purchase order"),
-      receive: {
-        route: "POST /{id}/receive",
-        summary: "Receive goods against the purchase order",
-        capability: "procurement.receipt.write",
-        body: { lines: "ReceivedGoods[] R", note: "text c" },
-        reply: {
-          outcome: "enum(applied|duplicate)",
-          goods_receipt_id: "uuid",
-          receipt_line_ids: "uuid[]",
-          asset_unit_ids: "uuid[]",
-          lot_movement_ids: "uuid[]"
-        }
-      },
-      returnGoods: {
-        route: "POST /{id}/returns",
-        summary: "Return goods received against the purchase order",
-        capability: "procurement.receipt.write",
-        body: {
-          reason: "enum(Off Hire|Defective|Wrong Item|Over Delivery) R",
-          lines: "ReturnedGoods[] R",
-          note: "text c"
-        },
-        reply: { outcome: "enum(applied|duplicate)", goods_return_id: "uuid", return_line_ids: "uuid[]" }
-      }
+      transition: transition("change order", CHANGE_ORDER_STATE),
+      approve: onRow("approve", "Approve the change order", "finance.change_order.approve")
     }
   },
   {
-    name: "poLines",
-    module: "Procurement",
-    path: "/po-lines",
-    about: "A purchase order line is one thing bought or hired, priced in its order's currency.",
-    read: "procurement.po.read",
-    write: "procurement.po.write",
+    name: "changeOrderLines",
+    module: "Finance",
+    path: "/change-order-lines",
+    about: "A change order line prices one part of a change, in the currency of the order's budget.",
+    read: "finance.change_order.read",
+    write: "finance.change_order.price",
     verbs: STANDARD_VERBS,
-    unique: [["purchase_order_id", "line_number"]],
     fields: {
-      purchase_order_id: "uuid R >purchaseOrders",
+      change_order_id: "uuid R ^changeOrders",
+      urid: "urid? Ru",
       description: "text Ru",
-      quantity: "quantity Ru =1",
       budget_line_id: "uuid? cu >budgetLines",
-      element_id: "ItemId? cu >canonElements",
-      unit_basis: "UnitCode? cu",
+      quantity: "quantity cu =1",
       unit_price_minor: "money? cu",
-      line_number: "int cu",
-      acquisition_kind: "enum(Purchase|Rental) cu",
-      hire_starts_at: "ts? cu",
-      hire_ends_at: "ts? cu"
-    },
-    actions: {
-      hireWindowWarnings: {
-        route: "GET /hire-window-warnings",
-        summary: "Find rentals whose hire does not cover a period",
-        query: { project_id: "uuid R", from: "ts R", to: "ts R" },
-        reply: {
-          po_line_id: "uuid",
-          purchase_order_id: "uuid",
-          warning: "enum(Starts Late|Ends Early)",
-          hire_starts_at: "ts?",
-          hire_ends_at: "ts?"
-        },
-        pageShaped: true
-      }
-    }
-  },
-  {
-    name: "goodsReceipts",
-    module: "Procurement",
-    path: "/goods-receipts",
-    about: "A goods receipt notes one delivery against a purchase order.",
-    read: "procurement.po.read",
-    verbs: ["list", "get"],
-    fields: { purchase_order_id: "uuid R >purchaseOrders", received_at: "ts", note: "text? c" }
-  },
-  {
-    name: "receiptLines",
-    module: "Procurement",
-    path: "/receipt-lines",
-    about: "A receipt line says how much of one ordered line arrived.",
-    read: "procurement.po.read",
-    verbs: ["list", "get"],
-    fields: {
-      goods_receipt_id: "uuid R >goodsReceipts",
-      po_line_id: "uuid R >poLines",
-      quantity: "quantity R",
-      returned_quantity: "quantity"
-    }
-  },
-  {
-    name: "vendors",
-    module: "Vendors",
-    path: "/vendors",
-    about: "A vendor is a counterparty that the organization buys from.",
-    read: "vendors.vendor.read",
-    write: "vendors.vendor.write",
-    verbs: STANDARD_VERBS,
-    archivable: true,
-    unique: [["counterparty_id"]],
-    fields: {
-      counterparty_id: "uuid R",
-      payment_terms_days: "int? cu",
-      default_currency_code: "cur? cu",
-      default_account_code: "code? cu",
-      default_cost_center_id: "code? cu",
-      counterparty_type: "code?",
-      vendor_state: "enum(Prospect|Onboarded|Active|Blocked|Canceled)",
-      bank_account_last4: "code?"
-    },
-    lifecycle: {
-      name: "vendor",
-      field: "vendor_state",
-      moves: {
-        Prospect: ["Onboarded", "Canceled"],
-        Onboarded: ["Active", "Blocked", "Canceled"],
-        Active: ["Blocked", "Canceled"],
-        Blocked: ["Active", "Canceled"]
-      }
-    },
-    actions: { transition: transition("vendor"), fieldHistory: fieldHistory("vendor") }
-  },
-  {
-    name: "reports",
-    module: "Reports",
-    path: "/reports",
-    about: "A report is computed on request and comes whole.",
-    read: "procurement.po.read",
-    verbs: [],
-    fields: {},
-    actions: {
-      poExposure: {
-        route: "GET /po-exposure",
-        summary: "Report open purchase order exposure by vendor",
-        query: { project_id: "uuid c" },
-        reply: { vendor_id: "uuid", open_order_count: "int", exposure: "MoneyTotal" },
-        pageShaped: true
-      }
+      is_no_cost: "bool cu",
+      account_code: "code? >canonGlAccounts",
+      cost_center_id: "uuid? >costCenters"
     }
   }
 ]

@@ -1,7 +1,8 @@
-import { type ResourceSpec, STANDARD_VERBS } from "../model.ts"
-import { fieldHistory, transition } from "./actions.ts"
+import type { ResourceSpec } from "../model.ts"
+import { transition } from "./actions.ts"
 
-const ROLES_WITH_RESTRICTED_PAY: ReadonlySet<unknown> = new Set(["PRODUCER", "STAGE_MANAGER"])
+export const OUTSIDE_ROLE: string = "enum(Client|Vendor|Contractor|Crew|Staff|Artist|Artist Representative|Sponsor)"
+const ENGAGEMENT_STATE = "enum(Onboarding|Blocked|Active|Closing|Complete|Canceled)"
 
 export const peopleResources: ReadonlyArray<ResourceSpec> = [
   {
@@ -57,82 +58,47 @@ export const peopleResources: ReadonlyArray<ResourceSpec> = [
     about: "A membership joins a person to the organization.",
     read: "org.members.read",
     verbs: ["list", "get"],
-    fields: {
-      person_id: "uuid >people",
-      role_code: "RoleCode?",
-      membership_state: "state(Active|Ended)",
-      ends_on: "date?"
-    }
+    fields: { person_id: "uuid >people", valid_from: "ts", valid_to: "ts?" }
   },
   {
-    name: "shifts",
-    module: "Crew",
-    path: "/shifts",
-    about: "A shift books a crew member in one role for a stretch of time.",
-    read: "crew.shift.read",
-    write: "crew.shift.write",
-    verbs: STANDARD_VERBS,
+    name: "engagements",
+    module: "Opportunities",
+    path: "/engagements",
+    about: "An engagement brings a person or company from outside the organization onto a project.",
+    read: "opportunities.engagement.read",
+    write: "opportunities.engagement.write",
+    createCapability: "opportunities.offer.send",
+    verbs: ["list", "create", "get"],
+    order: "id",
     fields: {
-      project_id: "uuid R >projects",
-      membership_id: "uuid? cu >memberships",
-      role_code: "code Ru",
-      starts_at: "ts Ru",
-      ends_at: "ts Ru",
-      break_minutes: "int cu",
-      notes: "text? cu",
-      shift_state: "enum(Proposed|Scheduled|Active|Complete|Canceled)"
+      application_id: "uuid? R",
+      worker_classification: "code? R",
+      pay_basis: "code? c",
+      arrangement: "code? c",
+      start_date: "date c",
+      end_date: "date? c",
+      person_id: "uuid? >people",
+      organization_id: "uuid? >organizations",
+      counterparty_id: "uuid?",
+      project_id: "uuid? >projects",
+      offer_id: "uuid?",
+      role_type: `${OUTSIDE_ROLE} ="Crew"`,
+      engagement_state: ENGAGEMENT_STATE,
+      activated_at: "ts?",
+      completed_at: "ts?",
+      roster_locks_at: "ts?"
     },
     lifecycle: {
-      name: "shift",
-      field: "shift_state",
-      moves: { Proposed: ["Scheduled", "Canceled"], Scheduled: ["Active", "Canceled"], Active: ["Complete"] }
+      name: "engagement",
+      field: "engagement_state",
+      moves: {
+        Onboarding: ["Blocked", "Active", "Canceled"],
+        Blocked: ["Onboarding", "Active", "Canceled"],
+        Active: ["Blocked", "Closing", "Canceled"],
+        Closing: ["Complete"]
+      }
     },
-    actions: { transition: transition("shift"), fieldHistory: fieldHistory("shift") }
-  },
-  {
-    name: "timeEntries",
-    module: "Crew",
-    path: "/time-entries",
-    about: "A time entry holds the hours that a crew member worked, from clocking in to clocking out.",
-    read: "crew.time_entry.read",
-    write: "crew.time_entry.write",
-    verbs: ["list", "get"],
-    fields: {
-      membership_id: "uuid >memberships",
-      shift_id: "uuid? >shifts",
-      role_code: "RoleCode?",
-      clock_in_at: "ts",
-      clock_out_at: "ts?"
-    },
-    actions: {
-      clockIn: {
-        route: "POST /clock-in",
-        summary: "Clock in",
-        body: { shift_id: "uuid? c >shifts", role_code: "RoleCode? c" },
-        status: 201
-      },
-      clockOut: { route: "POST /{id}/clock-out", summary: "Clock out" }
-    }
-  },
-  {
-    name: "payRates",
-    module: "Crew",
-    path: "/pay-rates",
-    about: "A pay rate is what one member earns by the hour in one role.",
-    read: "crew.rate_card.read",
-    write: "crew.rate_card.write",
-    verbs: ["list", "create", "get"],
-    restricted: {
-      capability: "data.restricted.read.payroll",
-      when: (row) => ROLES_WITH_RESTRICTED_PAY.has(row.role_code)
-    },
-    fields: {
-      membership_id: "uuid R >memberships",
-      role_code: "code R",
-      rate_minor: "money? R maskable",
-      effective_from: "date R",
-      currency_code: "cur R"
-    }
+    actions: { transition: transition("engagement", ENGAGEMENT_STATE) }
   },
   {
     name: "advanceAllocations",
@@ -147,6 +113,8 @@ export const peopleResources: ReadonlyArray<ResourceSpec> = [
       person_id: "uuid? >people",
       item_name: "name",
       quantity: "quantity =1",
+      needed_from: "ts?",
+      needed_to: "ts?",
       allocation_state: "state(Requested|Approved|Issued)"
     }
   }

@@ -140,5 +140,21 @@ export const platformResources: ReadonlyArray<ResourceSpec> = [
       actions: "AutomationAction[] Ru",
       is_enabled: "bool cu =true"
     }
+  },
+  {
+    name: "settingValues",
+    module: "Settings",
+    path: "/setting-values",
+    about: "A setting value sets one setting for the organization or a part of it.",
+    read: "org.settings.read",
+    write: "org.general.write",
+    verbs: STANDARD_VERBS,
+    order: "id",
+    fields: {
+      scope_type: "enum(Personal|Project|Team|Workspace|Organization|Platform) R",
+      scope_id: "uuid? c",
+      setting_key: "code R",
+      value: "json Ru"
+    }
   }
 ]

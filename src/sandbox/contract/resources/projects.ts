@@ -1,7 +1,5 @@
 import { type ResourceSpec, STANDARD_VERBS } from "../model.ts"
-import { bulkPreview, bulkUpdate, fieldHistory, transition } from "./actions.ts"
-
-const RECORD_STATE = "enum(Proposed|Ready|Scheduled|Active|Blocked|In Review|Complete|Deferred|Canceled)"
+import { transition } from "./actions.ts"
 
 export const projectResources: ReadonlyArray<ResourceSpec> = [
   {
@@ -16,7 +14,13 @@ export const projectResources: ReadonlyArray<ResourceSpec> = [
       get: {
         route: "GET /summary",
         summary: "Get the home summary",
-        reply: { active_project_count: "int", open_record_count: "int", pending_approval_count: "int" }
+        reply: {
+          open_work_count: "int",
+          blocked_work_count: "int",
+          projects_at_risk_count: "int",
+          alert_count: "int",
+          committed_spend: "MoneyTotal"
+        }
       }
     }
   },
@@ -42,7 +46,7 @@ export const projectResources: ReadonlyArray<ResourceSpec> = [
       currency: "cur cu",
       starts_on: "date? cu",
       ends_on: "date? cu",
-      venue_id: "uuid? cu",
+      venue_id: "uuid? cu >venues",
       client_counterparty_id: "uuid? u",
       anchor_on: "date? u",
       budget_envelope_minor: "money? u",
@@ -54,6 +58,7 @@ export const projectResources: ReadonlyArray<ResourceSpec> = [
     lifecycle: {
       name: "project",
       field: "project_state",
+      staleIsConflict: true,
       moves: {
         Proposed: ["Active", "Canceled"],
         Active: ["Blocked", "Complete", "Canceled"],
@@ -95,95 +100,27 @@ export const projectResources: ReadonlyArray<ResourceSpec> = [
     fields: {
       project_id: "uuid R >projects",
       name: "name Ru",
-      parent_scope_node_id: "uuid? cu ^scopeNodes",
-      dept_code: "dept? cu >canonDepartments"
+      parent_id: "uuid? c ^scopeNodes"
     }
   },
   {
-    name: "calendars",
-    module: "Schedule",
-    path: "/calendars",
-    about: "A calendar sets the time zone in which work is scheduled.",
-    read: "schedule.timeline.read",
-    write: "schedule.timeline.write",
-    verbs: STANDARD_VERBS,
-    fields: { name: "name Ru", time_zone: "zone Ru", project_id: "uuid? cu >projects" }
-  },
-  {
-    name: "recordDependencies",
-    module: "Schedule",
-    path: "/record-dependencies",
-    about: "A dependency makes one record wait for another.",
-    read: "schedule.timeline.read",
-    write: "schedule.timeline.write",
+    name: "gateEvidence",
+    noun: "gate evidence",
+    module: "Projects",
+    path: "/gate-evidence",
+    about: "Gate evidence shows that a project meets one criterion of a gate.",
+    read: "projects.gate.read",
+    write: "projects.gate.evidence.write",
     verbs: ["list", "create", "get", "delete"],
-    unique: [["predecessor_id", "successor_id"]],
     fields: {
-      predecessor_id: "uuid R ^records",
-      successor_id: "uuid R ^records",
-      dependency_type: "state(Finish to Start|Start to Start|Finish to Finish|Start to Finish) R",
-      lag_minutes: "int R"
-    }
-  },
-  {
-    name: "records",
-    module: "Work",
-    path: "/records",
-    about: "A record is a task, milestone or inspection in a project's plan of work.",
-    read: "work.record.read",
-    write: "work.record.write",
-    verbs: STANDARD_VERBS,
-    archivable: true,
-    fields: {
-      record_kind: 'code R ="Task"',
-      title: "name Ru",
-      scope_node_id: "uuid Ru >scopeNodes",
-      phase_code: "phase Ru >canonPhases",
-      xyz: "enum(X|Y|Z) Ru",
-      external_visibility: "enum(Client|Vendor|Contractor|Crew|Staff|Artist|Artist Representative|Sponsor)[] Ru",
-      record_subtype: "code? cu",
-      urid: "urid? cu",
-      owner_party_id: "uuid? cu",
-      accountable_party_id: "uuid? cu",
-      starts_at: "ts? cu",
-      ends_at: "ts? cu",
-      due_at: "ts? cu",
-      blocker_text: "text? cu",
-      replan_reason: "reason? cu",
-      parent_record_id: "uuid? u ^records",
-      wbs_code: "code? u",
-      description: "text? u",
-      sop_id: "code? u",
-      team_code: "code? u",
-      record_key: "code",
-      record_class: 'code ="Work"',
-      record_state: RECORD_STATE,
-      project_id: "uuid >projects",
-      assignee_membership_ids: "uuid[] >memberships",
-      progress_pct: "number?",
-      permit_identifier: "code?",
-      inspection_result_enum_id: "code?"
-    },
-    lifecycle: {
-      name: "record",
-      field: "record_state",
-      moves: {
-        Proposed: ["Ready", "Scheduled", "Deferred", "Canceled"],
-        Ready: ["Proposed", "Scheduled", "Active", "Blocked", "Deferred", "Canceled"],
-        Scheduled: ["Ready", "Active", "Blocked", "Deferred", "Canceled"],
-        Active: ["Blocked", "In Review", "Complete", "Deferred", "Canceled"],
-        Blocked: ["Ready", "Scheduled", "Active", "Deferred", "Canceled"],
-        "In Review": ["Active", "Complete", "Canceled"],
-        Complete: ["Active"],
-        Deferred: ["Proposed", "Ready", "Scheduled", "Canceled"]
-      }
-    },
-    actions: {
-      transition: transition("record", RECORD_STATE, { blocker_text: "text c", replan_reason: "reason c" }),
-      duplicate: { route: "POST /{id}/duplicate", summary: "Duplicate the record", status: 201 },
-      bulkPreview: bulkPreview("record"),
-      bulkUpdate: bulkUpdate("record"),
-      fieldHistory: fieldHistory("record")
+      project_id: "uuid R >projects",
+      criterion_id: "code R >canonGateCriteria",
+      assertion_rank: "int R >canonAssertionRanks",
+      evidence_uri: "text? R",
+      record_id: "uuid? c >records",
+      note: "text? c",
+      attested_by: "uuid? >people",
+      attested_at: "ts"
     }
   }
 ]

@@ -1,7 +1,9 @@
 import type { Database } from "../store/database.ts"
-import type { Row, RowCounts } from "../types.ts"
+import type { RowCounts } from "../types.ts"
+import { seedBaseline } from "./budgets.ts"
 import { ELEMENTS } from "./canon.ts"
 import { type Add, cycle, cycleRows, type NonEmpty, onSite, onSiteDate, type Projects, times } from "./seeding.ts"
+import { seedVendors } from "./vendors.ts"
 
 const ORDER_STATES: NonEmpty<string> = ["Sent", "Approved", "Proposed", "Sent", "Closed", "Approved", "Canceled"]
 const QUANTITIES: NonEmpty<number> = [4, 2.5, 12, 1, 7.25, 20, 0.5, 3, 1.125, 6, 10]
@@ -9,51 +11,10 @@ const QUANTITIES: NonEmpty<number> = [4, 2.5, 12, 1, 7.25, 20, 0.5, 3, 1.125, 6,
 /** The first four orders are Proposed, and each meets a different answer when the key's person approves it. */
 const FIRST_ORDERS = ["approvable", "own", "unpriced", "overThreshold"] as const
 
-const seedBudget = (add: Add, project: Row): Array<Row> => {
-  const { currency: currency_code, id: project_id } = project
-  const budget = add("budgets", { project_id, name: `${project.name} baseline`, currency_code, is_baseline: true })
-  return ELEMENTS.map(({ element_id, name, priceMinor, unit_basis, urid }, index) => {
-    const line = add("budgetLines", {
-      budget_id: budget.id,
-      urid,
-      xyz: cycle(["X", "Y", "Z"], index),
-      xyz_basis: "Last season's quantities",
-      description: name,
-      line_number: index + 1,
-      element_id,
-      quantity: 100 + index * 20,
-      unit_basis,
-      unit_price_minor: index === ELEMENTS.length - 1 ? null : priceMinor
-    })
-    const expense_state = cycle(["Proposed", "Approved", "Paid"], index)
-    add("expenses", {
-      budget_line_id: line.id,
-      description: `${name} transport`,
-      amount_minor: index === 3 ? null : 12_500 + index * 3_175,
-      currency_code,
-      incurred_on: onSiteDate(index * 9 - 70),
-      submitter_person_id: line.created_by,
-      expense_state
-    })
-    return line
-  })
-}
-
-const seedVendors = (add: Add, count: number): Array<Row> =>
-  times(count, (index) =>
-    add("vendors", {
-      payment_terms_days: cycle([30, 45, 14, null], index),
-      default_currency_code: index % 5 === 4 ? "EUR" : "USD",
-      counterparty_type: cycle(["Staging", "Audio", "Lighting", "Power", "Site Services"], index),
-      vendor_state: index % 12 === 11 ? "Onboarded" : "Active",
-      bank_account_last4: index % 3 === 2 ? null : String(index % 10_000).padStart(4, "0")
-    })
-  )
-
-export const seedMoney = (db: Database, add: Add, { harbor, lantern }: Projects, counts: RowCounts): void => {
-  const { poLines: lineCount = 120, purchaseOrders: orderCount = 30, vendors: vendorCount = 12 } = counts
-  const budgetLines = new Map([harbor, lantern].map((project) => [project.id, seedBudget(add, project)]))
-  const vendors = seedVendors(add, vendorCount)
+export const seedOrders = (db: Database, add: Add, { harbor, lantern }: Projects, counts: RowCounts): void => {
+  const { poLines: lineCount = 120, purchaseOrders: orderCount = 30 } = counts
+  const budgetLines = new Map([harbor, lantern].map((project) => [project.id, seedBaseline(db, add, project)]))
+  const vendors = seedVendors(add, counts.vendors)
 
   const orders = times(vendors.length === 0 ? 0 : orderCount, (index) => {
     const project = index % 5 === 4 ? lantern : harbor
