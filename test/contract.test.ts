@@ -8,7 +8,7 @@ import { describe as describeOperation } from "../src/domain/contract/describe.t
 import { digest } from "../src/domain/contract/digest.ts"
 import { fillPath } from "../src/domain/contract/routes.ts"
 import { validateBody } from "../src/domain/contract/validate.ts"
-import { parseListQuery } from "../src/domain/query/query.ts"
+import { parseQuery } from "../src/domain/query/query.ts"
 import { movableClock } from "./support/clock.ts"
 import { ALL_WRITES, filesUnder, inventory } from "./support/connect.ts"
 import { isContract, served, world } from "./support/harness.ts"
@@ -297,7 +297,7 @@ test("any document gives a catalog or a reason, and nothing that reads the catal
             checkBody(found, body),
             validateBody(found, body),
             fillPath(found, { id: "x" }),
-            parseListQuery(found, { filter: body })
+            parseQuery(found, { filter: body })
           ]
           expect(
             outcomes.filter(

@@ -18,6 +18,8 @@ export const microsOf = (value: unknown): bigint | undefined => {
 export const asSendableInstant = (value: unknown): unknown =>
   typeof value === "string" ? value.replace(/\+00:00$/, "Z") : value
 
+export const isUuid = (text: string): boolean => UUID.test(text)
+
 /** UUIDs come back in lower case however they were sent. */
 export const canonicalKey = (key: string): string => (UUID.test(key) ? key.toLowerCase() : key)
 

@@ -1,150 +1,126 @@
-import * as Chunk from "effect/Chunk"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Option from "effect/Option"
+import * as Ref from "effect/Ref"
 import * as Stream from "effect/Stream"
 import type { Operation } from "../domain/contract/Contract.ts"
-import type { PathValues } from "../domain/contract/routes.ts"
 import { keyOf } from "../domain/contract/shapes.ts"
-import { asRow, isRow, pick, type Row } from "../domain/json.ts"
-import { type Condition, survivesInList } from "../domain/query/filter.ts"
-import { routeOf, safeOrder } from "../domain/query/legs.ts"
-import { type ListQuery, toParameters } from "../domain/query/query.ts"
-import { canonicalKey } from "../domain/values.ts"
-import { BadResponse, InvalidParams } from "../errors/ToolError.ts"
+import { asText, pick, type Row } from "../domain/json.ts"
+import { nameOf } from "../domain/query/paths.ts"
+import { pathsIn, type Query, queryOf } from "../domain/query/query.ts"
+import { Related } from "../domain/query/Related.ts"
+import { counted } from "../domain/text.ts"
+import { note, steadyMillis } from "./CurrentCall.ts"
+import { type Batch, checkResolved, type Follow } from "./internal/rows/check.ts"
+import { type Page, pageAt } from "./internal/rows/inOrder.ts"
+import { type Lookup, makeMatching } from "./internal/rows/matching.ts"
+import { type Position, START } from "./internal/rows/position.ts"
+import { LARGEST_PAGE, withNulls } from "./internal/rows/requests.ts"
 import { type ReadError, Reader } from "./Reader.ts"
 
-export type Query = ListQuery
+export type { Batch, Lookup, Page, Position, Query }
+export { LARGEST_PAGE, START, withNulls }
 
-type Read = Reader["Type"]["read"]
+/** A project in another zone may be added at any time. */
+const ZONES_KEPT_MILLIS = 600_000
 
-/** Where a page starts: in which leg of the query, and after which of the API's own cursors. */
-export interface Position {
-  readonly leg: number
-  readonly after: string | undefined
-}
+/** A row with only the fields that were asked for, and its key. */
+export const narrowed = ({ fields, operation }: Pick<Query, "fields" | "operation">, row: Row): Row =>
+  fields.length === 0 ? row : pick(row, new Set([keyOf(operation) ?? "", ...fields]))
 
-export const START: Position = { leg: 0, after: undefined }
+export const noteUnresolved = (count: number): Effect.Effect<void> =>
+  count === 0
+    ? Effect.void
+    : note(`The filter leaves out ${counted(count, "row")} whose referenced row is gone, or hidden from this key.`)
 
-// This many UUIDs make a URL of 6 KB, and common servers accept 8.
-const KEYS_PER_REQUEST = 150
-const REQUESTS_SIDE_BY_SIDE = 8
+/** No row came, or fewer than the keys that were asked for. */
+const fallsShort = ({ conditions, operation }: Query, count: number): boolean =>
+  count === 0 ||
+  conditions.some(
+    (test) => test.operator === "in" && nameOf(test.path) === keyOf(operation) && count < test.values.length
+  )
 
-export interface Lookup {
-  readonly list: Operation
-  readonly key: string
-  readonly path?: PathValues
-  readonly fields?: ReadonlyArray<string>
-  readonly conditions?: ReadonlyArray<Condition>
-}
-
-export const LARGEST_PAGE = 200
-
-export interface Page {
-  readonly rows: ReadonlyArray<Row>
-  /** Undefined exactly on the last page. */
-  readonly next: Position | undefined
-}
-
-const fetchLeg = Effect.fnUntraced(function* (read: Read, leg: ListQuery, after: string | undefined, limit: number) {
-  const { fields, operation, path } = leg
-  const { data } = yield* read(operation, path, [
-    ...toParameters(leg),
-    ...(operation.takes("limit") ? [["limit", String(limit)] as const] : []),
-    ...(after === undefined ? [] : [["cursor", after] as const])
-  ])
-  const { data: rows, next_cursor: cursor } = asRow(data)
-  if (!Array.isArray(rows) || !rows.every(isRow) || (cursor && cursor === after)) {
-    return yield* new BadResponse({
-      detail: `${operation.id} answered with something that is not the next page of rows.`
-    })
-  }
-  const narrowHere = fields.length > 0 && !operation.takes("fields")
-  return {
-    rows: narrowHere ? rows.map((row) => pick(row, [keyOf(operation) ?? "", ...fields])) : rows,
-    after: typeof cursor === "string" && cursor !== "" ? cursor : undefined
-  }
-})
-
-const fetchPage = Effect.fnUntraced(function* (
-  read: Read,
-  query: ListQuery,
-  from: Position,
-  limit: number
-): Effect.fn.Return<Page, ReadError> {
-  const { legs, unsafeField } = routeOf(query)
-  const rows: Array<Row> = []
-  let next: Position | undefined
-  for (const [index, leg] of legs.entries()) {
-    if (index < from.leg || next) continue
-    const room = limit - rows.length
-    // With no room left, one row is still fetched, to learn whether there is another page.
-    const fetched = yield* fetchLeg(read, leg, index === from.leg ? from.after : undefined, Math.max(room, 1))
-    if (room > 0) rows.push(...fetched.rows)
-    if (room > 0 ? fetched.after !== undefined : fetched.rows.length > 0) {
-      next = { leg: index, after: room > 0 ? fetched.after : undefined }
-    }
-  }
-  if (next && unsafeField !== undefined) {
-    const message = `These rows need more than one page, and XOS would lose those whose ${unsafeField} is null. Sort by ${unsafeField} first or not at all, or add the filter {"${unsafeField}": {"is_null": false}}.`
-    return yield* new InvalidParams({ message })
-  }
-  return { rows, next }
-})
-
-const batchesOf = (key: string, keys: ReadonlyArray<string>): ReadonlyArray<Condition> => {
-  const listable = keys.filter(survivesInList)
-  return [
-    ...Array.from({ length: Math.ceil(listable.length / KEYS_PER_REQUEST) }, (_, at) => ({
-      field: key,
-      operator: "in",
-      value: listable.slice(at * KEYS_PER_REQUEST, (at + 1) * KEYS_PER_REQUEST).join(",")
-    })),
-    ...keys.filter((value) => !survivesInList(value)).map((value) => ({ field: key, operator: "eq", value }))
-  ]
-}
-
-/** The one source of listed rows. */
+/**
+ * The one source of listed rows. Every row is tested here against the query, whatever XOS made of it, and what XOS
+ * ignores or refuses is done here. `related` is for a caller that follows references of its own: it must have been made
+ * with the query's paths too, and then no row is fetched twice.
+ */
 export class Rows extends Context.Tag("xos-mcp/Rows")<
   Rows,
   {
-    /** Up to `limit` rows. Following `next` gives every matching row exactly once. */
-    readonly page: (query: Query, from: Position, limit: number) => Effect.Effect<Page, ReadError>
-    /** Every matching row, fetched a page at a time as the stream is pulled. */
+    /** Every matching row once: in order if the query has a sort, and else from several requests side by side. */
     readonly stream: (query: Query) => Stream.Stream<Row, ReadError>
-    /** The rows with these keys, archived ones too, in as few requests as possible. */
+    /** The same rows as they arrive, with at least the query's fields, and with how many were read to find them. */
+    readonly batches: (query: Query, related?: Related) => Stream.Stream<Batch, ReadError>
+    /** Up to `limit` rows, with at least the query's fields. Going on from each page gives every matching row once. */
+    readonly page: (query: Query, from: Position, limit: number, related?: Related) => Effect.Effect<Page, ReadError>
+    /** The rows with these values of a field, by that value. Archived rows are among them. */
     readonly lookUp: (lookup: Lookup, keys: ReadonlyArray<string>) => Effect.Effect<ReadonlyMap<string, Row>, ReadError>
+    /** Fetches into `related` the referenced rows that these paths pass through. */
+    readonly follow: Follow
+    /** The time zones of the projects that this caller can see. */
+    readonly projectZones: (projects: Operation) => Effect.Effect<ReadonlyArray<string>, ReadError>
   }
 >() {
   static readonly layer: Layer.Layer<Rows, never, Reader> = Layer.effect(
     this,
-    Effect.map(Reader, ({ read }) => {
-      const stream = (query: Query): Stream.Stream<Row, ReadError> => {
-        const safe = routeOf(query).unsafeField === undefined ? query : { ...query, sort: safeOrder(query) }
-        return Stream.paginateChunkEffect(START, (from) =>
-          Effect.map(fetchPage(read, safe, from, LARGEST_PAGE), ({ next, rows }) => [
-            Chunk.fromIterable(rows),
-            Option.fromNullable(next)
-          ])
-        )
-      }
-      const lookUp: Rows["Type"]["lookUp"] = Effect.fn("Rows.lookUp")(function* (
-        { conditions = [], fields = [], key, list, path = {} },
-        keys
-      ) {
-        const others = list.takes("archived") ? [["archived", "include"] as const] : []
-        const batches = yield* Effect.forEach(
-          batchesOf(key, keys),
-          (batch) =>
-            Stream.runCollect(
-              stream({ operation: list, path, conditions: [...conditions, batch], sort: [], fields, others })
-            ),
-          { concurrency: REQUESTS_SIDE_BY_SIDE }
-        )
-        return new Map(batches.flatMap((rows) => [...rows]).map((row) => [canonicalKey(String(row[key])), row]))
+    Effect.gen(function* () {
+      const matching = makeMatching(yield* Reader)
+      const zones = yield* Ref.make({ names: [] as ReadonlyArray<string>, until: Number.NEGATIVE_INFINITY })
+      const relatedFor = (query: Query): Related => new Related(pathsIn(query))
+
+      /** The answer stands without this hint, so a failure to look is no failure of the call. */
+      const noteArchived = (query: Query, count: number): Effect.Effect<void> =>
+        query.archived === undefined && query.operation.takes("archived") && fallsShort(query, count)
+          ? matching.batches({ ...query, sort: [], archived: "only" }, relatedFor(query)).pipe(
+              Stream.find(({ rows }) => rows.length > 0),
+              Stream.runForEach(() =>
+                note('Archived rows match, and are left out. To have them, pass archived: "include".')
+              ),
+              Effect.ignore
+            )
+          : Effect.void
+
+      const batches: Rows["Type"]["batches"] = (query, related = relatedFor(query)) =>
+        Stream.suspend(() => {
+          let count = 0
+          const counting = Stream.map(matching.batches(query, related), (batch) => {
+            count += batch.rows.length
+            return batch
+          })
+          const atTheEnd = Effect.suspend(() => Effect.zipRight(checkResolved(related), noteArchived(query, count)))
+          return Stream.concat(counting, Stream.execute(atTheEnd))
+        })
+
+      const stream: Rows["Type"]["stream"] = (query) =>
+        Stream.suspend(() => {
+          let unresolved = 0
+          const rows = Stream.mapConcat(batches(query), (batch) => {
+            unresolved += batch.unresolved
+            return batch.rows.map((row) => narrowed(query, row))
+          })
+          return Stream.concat(rows, Stream.execute(Effect.suspend(() => noteUnresolved(unresolved))))
+        })
+
+      const page: Rows["Type"]["page"] = Effect.fn("Rows.page")(function* (query, from, limit, related) {
+        const reading = yield* matching.readingOf(query, related ?? relatedFor(query))
+        const found = yield* pageAt(reading, from, limit)
+        if (from === START && found.after(found.rows.length) === undefined) {
+          yield* checkResolved(reading.related)
+          yield* noteArchived(query, found.rows.length)
+        }
+        return found
       })
-      return Rows.of({ page: (query, from, limit) => fetchPage(read, query, from, limit), stream, lookUp })
+
+      const projectZones: Rows["Type"]["projectZones"] = Effect.fn("Rows.projectZones")(function* (projects) {
+        const [known, now] = [yield* Ref.get(zones), yield* steadyMillis]
+        if (now < known.until) return known.names
+        const rows = yield* Stream.runCollect(stream(queryOf(projects, { fields: ["time_zone"], archived: "include" })))
+        const names = [...new Set([...rows].map((row) => asText(row.time_zone)))].filter((name) => name !== "").sort()
+        return yield* Effect.as(Ref.set(zones, { names, until: now + ZONES_KEPT_MILLIS }), names)
+      })
+
+      return Rows.of({ stream, batches, page, lookUp: matching.lookUp, follow: matching.follow, projectZones })
     })
   )
 }

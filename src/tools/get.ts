@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { ReadServices } from "../layers/services.ts"
-import { rowResult } from "../programs/read/results.ts"
+import { rowResult } from "../programs/read/row.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { commaList, findStandard, Id, Path, text } from "./inputs.ts"
 

@@ -50,6 +50,7 @@ export const commaList = (description?: string): Schema.Schema<ReadonlyArray<str
 export const Archived: Schema.optional<Schema.Literal<["include", "only"]>> = Schema.optional(
   Schema.Literal("include", "only")
 )
+export const TimeZone: Schema.optional<Schema.Schema<string>> = Schema.optional(text())
 export const Id: Schema.optional<Schema.Schema<string>> = Schema.optional(text())
 export const Path: Schema.optional<Schema.Schema<Row>> = Schema.optional(object("Path parameters by name"))
 export const IdempotencyKey: Schema.optional<Schema.Schema<string>> = Schema.optional(

@@ -6,16 +6,20 @@ import { omit, pick, type Row } from "../domain/json.ts"
 import { fold } from "../domain/names.ts"
 import { LARGEST_PAGE } from "../layers/Rows.ts"
 import type { ReadServices } from "../layers/services.ts"
-import { pageResult, rowResult } from "../programs/read/results.ts"
+import { pageResult } from "../programs/read/page.ts"
+import { rowResult } from "../programs/read/row.ts"
+import { inNamedZone } from "../programs/read/zone.ts"
 import { decoderFor, defineTool, type Tool } from "./defineTool.ts"
-import { commaList, findOperation, Id, object, Path, text, wholeNumber } from "./inputs.ts"
+import { Archived, commaList, findOperation, Id, object, Path, TimeZone, text, wholeNumber } from "./inputs.ts"
 
 const listOptions = {
   filter: Schema.optional(object()),
   sort: Schema.optional(commaList()),
   fields: Schema.optional(commaList()),
   limit: Schema.optional(wholeNumber(1, LARGEST_PAGE, "rows in a page")),
-  cursor: Schema.optional(text())
+  cursor: Schema.optional(text()),
+  archived: Archived,
+  time_zone: TimeZone
 }
 const decodeListOptions = decoderFor("query", Schema.Struct(listOptions))
 
@@ -50,11 +54,16 @@ export const read: Tool<ReadServices> = defineTool({
     const operation = yield* findOperation(operation_id, "GET")
     const query = operation.paged ? yield* nestFilters(given) : given
     // These mean what they mean in xos_list. The rest go to XOS by name.
-    const isOption = (name: string): boolean =>
-      Object.hasOwn(listOptions, fold(name)) &&
-      (operation.paged || (fold(name) === "fields" && operation.takes("fields")))
+    const isOption = (name: string): boolean => {
+      if (fold(name) === "timezone") return !operation.takes(name)
+      return (
+        Object.hasOwn(listOptions, fold(name)) &&
+        (operation.paged || (fold(name) === "fields" && operation.takes("fields")))
+      )
+    }
     const names = Object.keys(query).filter(isOption)
-    const options = { ...(yield* decodeListOptions(pick(query, names))), ...target, others: omit(query, names) }
-    return yield* operation.paged ? pageResult(operation, options) : rowResult(operation, options)
+    const { time_zone, ...options } = yield* decodeListOptions(pick(query, names))
+    const all = { ...options, ...target, others: omit(query, names) }
+    return yield* inNamedZone(operation.paged ? pageResult(operation, all) : rowResult(operation, all), time_zone)
   })
 })

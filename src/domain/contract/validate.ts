@@ -4,15 +4,17 @@ import { type Checked, refuseName } from "../checked.ts"
 import { asArray, omit, type Row } from "../json.ts"
 import { printable } from "../text.ts"
 import { memoise, type Operation, schemaName } from "./Contract.ts"
+import { compilePattern } from "./shapes.ts"
 import { mapSubschemas } from "./slimSchema.ts"
-
-const compiles = (pattern: unknown): boolean => Either.isRight(Either.try(() => new RegExp(String(pattern), "u")))
 
 /** The body's schema with only the schemas that it refers to, and without the requirement for `notYetKnown`. */
 const standalone = ({ contract, details }: Operation, notYetKnown: ReadonlyArray<string>): Row => {
   const definitions = new Map<string, Row>()
   const copy = (schema: Row): Row => {
-    const copied = omit(mapSubschemas(schema, copy), ["example", ...(compiles(schema.pattern) ? [] : ["pattern"])])
+    const copied = omit(mapSubschemas(schema, copy), [
+      "example",
+      ...(compilePattern(schema.pattern) ? [] : ["pattern"])
+    ])
     if (typeof schema.$ref !== "string") return copied
     const name = schemaName(schema.$ref)
     if (!definitions.has(name)) definitions.set(name, {}).set(name, copy(contract.schema(schema.$ref)))

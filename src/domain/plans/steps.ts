@@ -6,7 +6,7 @@ import { fillPath, type PathValues, pathValues, standardOperation, type Target }
 import { keyOf, rowReaderOf, rowShape } from "../contract/shapes.ts"
 import type { Row } from "../json.ts"
 import { findName, findNamed } from "../names.ts"
-import { type ListQuery, parseListQuery } from "../query/query.ts"
+import { type Query as ListQuery, parseQuery as parseListQuery } from "../query/query.ts"
 import { quote } from "../text.ts"
 import { parseShift, type Shift, type ShiftArguments } from "./shift.ts"
 import { isConfidentialField } from "./withhold.ts"

@@ -1,105 +1,191 @@
+// The one filter language, from what a caller wrote to conditions.
 import * as Either from "effect/Either"
 import { type Checked, refuse } from "../checked.ts"
 import type { Operation } from "../contract/Contract.ts"
-import { type Field, rowShape } from "../contract/shapes.ts"
+import { membersOf } from "../contract/shapes.ts"
 import { isRow, type Row } from "../json.ts"
-import { findName, findNamed, fold } from "../names.ts"
-import { quote } from "../text.ts"
+import { findName, fold } from "../names.ts"
+import { listed, quote } from "../text.ts"
+import { isName, isScalar, itemsIn, type Operand, readOperand } from "../values/read.ts"
+import { withoutWildcards } from "../values/spelling.ts"
+import type { Calendar } from "../values/time.ts"
+import { type Condition, isSpan, type Test } from "./conditions.ts"
+import { type FieldPath, leafOf, nameOf, ownerOf, parsePath, valueFieldOf } from "./paths.ts"
 
-const OPERATORS = ["eq", "ne", "lt", "lte", "gt", "gte", "in", "is_null", "contains"]
+const OPERATORS = ["eq", "ne", "lt", "lte", "gt", "gte", "between", "in", "not_in", "contains", "is_null"]
 const SPELLINGS = new Map(
-  Object.entries({ "=": "eq", "==": "eq", equals: "eq", "!=": "ne", "<>": "ne", neq: "ne" }).concat(
-    Object.entries({ "<": "lt", "<=": "lte", le: "lte", ">": "gt", ">=": "gte", ge: "gte" })
-  )
+  Object.entries({
+    eq: "= == equals",
+    ne: "!= <> neq notequals",
+    lt: "< before",
+    lte: "<= le",
+    gt: "> after",
+    gte: ">= ge since",
+    not_in: "nin",
+    contains: "includes has icontains"
+  }).flatMap(([operator, spellings]) => spellings.split(" ").map((spelling) => [spelling, operator] as const))
 )
 
-/** One `filter[field][operator]=value`. */
-export interface Condition {
-  readonly field: string
-  readonly operator: string
-  readonly value: string
+/** One operator of one field, as it is being read. */
+interface Clause {
+  readonly path: FieldPath
+  readonly at: string
+  readonly calendar: Calendar | undefined
 }
 
-/** A field of the rows that an operation returns. */
-export const findField = (operation: Operation, given: string): Checked<Field> => {
-  const { fields, open } = rowShape(operation)
-  const isUndeclared = open && !fields.has(given) && /^[A-Za-z]\w*$/.test(given)
-  return isUndeclared
-    ? Either.right({ name: given, kind: "other", nullable: true, maskable: false })
-    : findNamed(`field of ${operation.resource}`, given, fields)
+const readOne = ({ at, calendar, path }: Clause, given: unknown): Checked<Operand> => {
+  if (given === null) return refuse(`${at} cannot take null. To match null, use {"is_null": true}.`)
+  return isScalar(given)
+    ? readOperand(valueFieldOf(path), given, calendar)
+    : refuse(`${at} takes one value, not ${quote(given)}.`)
 }
 
-export const isScalar = (value: unknown): value is string | number | boolean =>
-  typeof value === "string" || typeof value === "number" || typeof value === "boolean"
+/** A name in place of an id is kept as it is, for whoever can look it up. */
+const readSet = (
+  clause: Clause,
+  operator: "in" | "not_in",
+  given: ReadonlyArray<unknown>
+): Checked<Test & Pick<Condition, "respelt">> =>
+  Either.map(
+    Either.all(
+      given.map((one) =>
+        isName(valueFieldOf(clause.path), one) ? Either.right(String(one).trim()) : readOne(clause, one)
+      )
+    ),
+    (values) => {
+      const isText = valueFieldOf(clause.path).kind === "text"
+      const pairs = values.map((value, at) => [String(given[at]), String(value)] as const)
+      return {
+        operator,
+        values: [...new Set(values)],
+        respelt: pairs.filter(([typed, stored]) => isText && typed !== stored)
+      }
+    }
+  )
 
-/** XOS splits an `in` list at every comma and trims the parts, with no way to escape. */
-export const survivesInList = (value: string): boolean => value !== "" && !value.includes(",") && value === value.trim()
-
-const inList = (field: string, given: unknown): Checked<string> => {
-  const values: ReadonlyArray<unknown> =
-    typeof given === "string" ? given.split(",").map((part) => part.trim()) : [given].flat()
-  if (values.length === 0)
-    return refuse(`filter.${field}: an empty "in" list matches nothing. Give at least one value.`)
-  if (!values.every(isScalar)) {
-    return refuse(
-      `filter.${field}: "in" takes text, numbers or booleans. To match null, make a call with {"is_null": true}.`
-    )
-  }
-  const unsafe = values.map(String).find((value) => !survivesInList(value))
+const readList = (clause: Clause, operator: "in" | "not_in", given: unknown): Checked<Test> => {
+  const items = itemsIn(given)
+  if (!items?.length) return refuse(`${clause.at} takes a list that is not empty, not ${quote(given)}.`)
+  const isSplit = (item: unknown): boolean => typeof item === "string" && item.includes(",")
+  const unsafe = operator === "in" && valueFieldOf(clause.path).kind === "text" ? items.find(isSplit) : undefined
   return unsafe === undefined
-    ? Either.right(values.join(","))
+    ? readSet(clause, operator, items)
     : refuse(
-        `filter.${field}: XOS splits an "in" list at every comma and trims the parts, so ${quote(unsafe)} would match the wrong rows. Use "eq" for that value.`
+        `${clause.at}: XOS splits an "in" list at every comma, so it cannot match ${quote(unsafe)}. Use "eq" for that value.`
       )
 }
 
-const conditionOf = ({ kind, name: field }: Field, spelt: string, given: unknown): Checked<Condition> =>
-  Either.gen(function* () {
-    const bare = spelt.replace(/^\$/, "")
-    const operator = SPELLINGS.get(fold(bare)) ?? (yield* findName(`operator for ${field}`, bare, OPERATORS))
-    if (given === null && (operator === "eq" || operator === "ne")) {
-      return { field, operator: "is_null", value: String(operator === "eq") }
-    }
-    if (operator === "in" || (operator === "eq" && Array.isArray(given) && kind !== "array")) {
-      return { field, operator: "in", value: yield* inList(field, given) }
-    }
-    if (!isScalar(given)) return yield* refuse(`filter.${field}.${operator} takes one value, not ${quote(given)}.`)
-    if (operator === "contains" && kind !== "text" && kind !== "other") {
-      return yield* refuse(`filter.${field}: "contains" works on text only, and this field is of kind ${kind}.`)
-    }
-    if (operator !== "is_null") return { field, operator, value: String(given) }
-    const value = String(given).toLowerCase()
-    if (value === "true" || value === "false") return { field, operator, value }
-    return yield* refuse(`filter.${field}.is_null takes true or false, not ${quote(given)}.`)
+/** A span counts whole: `lte` runs to its end, and `gt` starts there. */
+const readBound = (clause: Clause, operator: "lt" | "lte" | "gt" | "gte", given: unknown): Checked<Test> => {
+  // A bound need not be a value that the field can hold: 2.5 for a whole number, "M" for a state.
+  const field = { ...valueFieldOf(clause.path), whole: false, choices: undefined }
+  return Either.map(readOne({ ...clause, path: { links: [], field, members: [] } }, given), (value): Test => {
+    if (!isSpan(value)) return { operator, value }
+    if (operator === "lt" || operator === "gte") return { operator, value: value.from }
+    return { operator: operator === "lte" ? "lt" : "gte", value: value.until }
   })
+}
 
-/** Conditions in a fixed order, so that the same filter, however it was spelt, is the same query. */
-export const parseFilter = (
-  operation: Operation,
-  filter: Iterable<readonly [string, unknown]>
+const readContains = ({ at, path }: Clause, given: unknown): Checked<Test> => {
+  const { kind } = valueFieldOf(path)
+  if (kind !== "text" && kind !== "other") return refuse(`${at} works on text only, and this field is of kind ${kind}.`)
+  if (!isScalar(given)) return refuse(`${at} takes one value, not ${quote(given)}.`)
+  return String(given).trim() === "" || (withoutWildcards(String(given)) === "" && given !== "%")
+    ? refuse(`${at} ${quote(given)} would match every row. Give the text to look for.`)
+    : Either.right({ operator: "contains", value: String(given) })
+}
+
+const readTests = (clause: Clause, operator: string, given: unknown): ReadonlyArray<Checked<Test>> => {
+  const { at, path } = clause
+  switch (operator) {
+    case "eq":
+    case "ne": {
+      const isNull = given === null || (given === "" && valueFieldOf(path).kind === "uuid")
+      if (isNull) return [Either.right({ operator: "is_null", value: operator === "eq" })]
+      const isList = Array.isArray(given) || (typeof given === "string" && leafOf(path).kind === "array")
+      const set = operator === "eq" ? "in" : "not_in"
+      return [isList ? readList(clause, set, given) : readSet(clause, set, [given])]
+    }
+    case "in":
+    case "not_in":
+      return [readList(clause, operator, given)]
+    case "lt":
+    case "lte":
+    case "gt":
+    case "gte":
+      return [readBound(clause, operator, given)]
+    case "between": {
+      const bounds = itemsIn(given)
+      return bounds?.length === 2
+        ? [readBound(clause, "gte", bounds[0]), readBound(clause, "lte", bounds[1])]
+        : [refuse(`${at} takes [first, last], not ${quote(given)}.`)]
+    }
+    case "contains":
+      return leafOf(path).kind === "array" ? readAll(clause, given) : [readContains(clause, given)]
+    default: {
+      const value = String(given).toLowerCase()
+      return value === "true" || value === "false"
+        ? [Either.right({ operator: "is_null", value: value === "true" })]
+        : [refuse(`${at} takes true or false, not ${quote(given)}.`)]
+    }
+  }
+}
+
+/** A list contains some items if it has each of them. */
+const readAll = (clause: Clause, given: unknown): ReadonlyArray<Checked<Test>> => {
+  const items = itemsIn(given)
+  return items?.length ? items.map((item) => readSet(clause, "in", [item])) : [readList(clause, "in", given)]
+}
+
+const parseField = (
+  list: Operation,
+  name: string,
+  given: unknown,
+  calendar?: Calendar
 ): Checked<ReadonlyArray<Condition>> =>
   Either.gen(function* () {
-    const conditions = new Map<string, Condition>()
-    for (const [name, given] of filter) {
-      if (/^\$?(or|and|not)$/i.test(name)) {
-        return yield* refuse(
-          `XOS filters have no ${quote(name)}: fields are joined by AND. Use "in", or one call for each case.`
-        )
-      }
-      const field = yield* findField(operation, name)
-      const tests: Row = isRow(given) ? given : { eq: given }
-      if (Object.keys(tests).length === 0)
-        return yield* refuse(`filter.${field.name} is empty. Give a test, such as {"eq": …}.`)
-      for (const [operator, value] of Object.entries(tests)) {
-        const condition = yield* conditionOf(field, operator, value)
-        const key = `${condition.field} ${condition.operator}`
-        if ((conditions.get(key) ?? condition).value !== condition.value) {
+    const path = yield* parsePath(list, name)
+    const tests = Object.entries(isRow(given) ? given : { eq: given })
+    if (tests.length === 0) return yield* refuse(`filter.${nameOf(path)} is empty. Give a test, such as {"eq": …}.`)
+    const members = [...membersOf(ownerOf(list, path), leafOf(path)).fields.keys()]
+    const conditions: Array<Condition> = []
+    for (const [spelt, value] of tests) {
+      const bare = spelt.replace(/^\$/, "")
+      const operator = SPELLINGS.get(fold(bare)) ?? (yield* findName(`operator for ${nameOf(path)}`, bare, OPERATORS))
+      const at = `filter.${nameOf(path)}.${operator}`
+      for (const test of yield* Either.all(readTests({ at, calendar, path }, operator, value))) {
+        if (members.length > 0 && test.operator !== "is_null") {
           return yield* refuse(
-            `filter.${field.name} has two "${condition.operator}" tests, and XOS would keep only one.`
+            `${nameOf(path)} is an object. Test one of its members: ${listed(members.map((member) => `${nameOf(path)}.${member}`))}.`
           )
         }
-        conditions.set(key, condition)
+        conditions.push({ ...test, path })
       }
     }
-    return [...conditions].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, condition]) => condition)
+    return conditions
   })
+
+const parseMember = (
+  list: Operation,
+  name: string,
+  given: unknown,
+  calendar?: Calendar
+): Checked<ReadonlyArray<Condition>> => {
+  if (/^\$?(or|not|nor)$/i.test(name)) {
+    return refuse(
+      `A filter has no ${quote(name)}: its tests are joined by AND. Use "in" or "not_in", or else xos_query.`
+    )
+  }
+  if (!/^\$?and$/i.test(name)) return parseField(list, name, given, calendar)
+  const parts: ReadonlyArray<unknown> = [given].flat()
+  return parts.every(isRow)
+    ? Either.map(Either.all(parts.map((part) => parseFilter(list, part, calendar))), (each) => each.flat())
+    : refuse(`filter.${name} takes a list of filters, not ${quote(given)}.`)
+}
+
+/** The conditions of a filter, all of which must hold. */
+export const parseFilter = (list: Operation, filter: Row, calendar?: Calendar): Checked<ReadonlyArray<Condition>> =>
+  Either.map(
+    Either.all(Object.entries(filter).map(([name, given]) => parseMember(list, name, given, calendar))),
+    (each) => each.flat()
+  )

@@ -1,24 +1,31 @@
-import { isMasked, type Row } from "../json.ts"
-import type { SortTerm } from "../query/query.ts"
-import { type Fetched, keysIn, type Reference } from "../query/references.ts"
+import { groupBy, isMasked, type Row } from "../json.ts"
+import { type FieldPath, leafOf, nameOf } from "../query/paths.ts"
+import { type Related, UNSEEN } from "../query/Related.ts"
 import { microsOf } from "../values.ts"
 import { addTo, resultOf, type Tally } from "./metrics.ts"
-import type { Dimension, FieldPath, TotalsSpec } from "./spec.ts"
+import type { Dimension, GroupOrder, TotalsSpec } from "./spec.ts"
 
 interface Group {
   readonly values: ReadonlyArray<unknown>
+  /** For each dimension that is a name, the key of the row that has it. */
+  readonly identities: ReadonlyArray<unknown>
   readonly currency: unknown
   readonly tallies: Array<Tally | undefined>
+  /** For each metric, the rows left out of it for a null. */
+  readonly nulls: Array<number>
   count: number
   unpriced: number
   masked: number
 }
 
-const hasTests = ({ conditions, next }: Reference): boolean => conditions.length > 0 || next.some(hasTests)
-
-/** A row with no reference has null in every referenced field, so it passes only tests for null. */
-const nullPasses = ({ conditions, next }: Reference): boolean =>
-  conditions.every(({ operator, value }) => operator === "is_null" && value === "true") && next.every(nullPasses)
+const newGroup = (parts: Pick<Group, "values" | "identities" | "currency">): Group => ({
+  ...parts,
+  tallies: [],
+  nulls: [],
+  count: 0,
+  unpriced: 0,
+  masked: 0
+})
 
 const compareValues = (a: unknown, b: unknown): number => {
   const [x, y] =
@@ -29,7 +36,7 @@ const compareValues = (a: unknown, b: unknown): number => {
 }
 
 const byOrder =
-  (order: ReadonlyArray<SortTerm>) =>
+  (order: ReadonlyArray<GroupOrder>) =>
   (a: Row, b: Row): number => {
     for (const { descending, name } of order) {
       const [x, y] = [a[name], b[name]]
@@ -43,50 +50,25 @@ const byOrder =
 
 /** Running totals. It holds one entry for each group and no rows. */
 export class Groups {
-  /** Rows that depend on a referenced row that is gone or hidden. A filter leaves them out; a group has them under null. */
+  /** Rows that depend on a referenced row that is gone or hidden. They are grouped under null. */
   unresolved = 0
   private readonly groups = new Map<string, Group>()
+  private readonly days: Intl.DateTimeFormat | undefined
 
   constructor(
     private readonly spec: TotalsSpec,
-    private readonly fetched: Fetched
-  ) {}
-
-  private follow(reference: Reference, key: unknown): Row | "fails" | "missing" {
-    return this.fetched.get(reference)?.get(String(key)) ?? "missing"
+    private readonly related: Related,
+    timeZone: string | undefined
+  ) {
+    // Sweden writes dates as ISO 8601 does.
+    this.days = timeZone === undefined ? undefined : new Intl.DateTimeFormat("sv-SE", { timeZone, dateStyle: "short" })
   }
 
-  /** Undefined when that depends on a row or a key that cannot be seen. */
-  private passes(row: Row, tree: ReadonlyArray<Reference>): boolean | undefined {
-    const verdicts = tree.filter(hasTests).map((reference) => {
-      const keys = keysIn(row, reference)
-      if (keys.length === 0) return isMasked(row[reference.field.name]) ? undefined : nullPasses(reference)
-      const each = keys
-        .map((key) => this.follow(reference, key))
-        .map((target) => (target === "missing" ? undefined : target !== "fails" && this.passes(target, reference.next)))
-      return each.includes(true) || (each.includes(undefined) ? undefined : false)
-    })
-    return !verdicts.includes(false) && (verdicts.includes(undefined) ? undefined : true)
-  }
-
-  /** Undefined when a referenced row is missing, as opposed to null when there is no reference. */
-  private valueAt(row: Row, { field, links }: FieldPath): unknown {
-    let current = row
-    for (const link of links) {
-      const key = current[link.field.name] ?? null
-      if (key === null || isMasked(key)) return key
-      const target = this.follow(link, key)
-      if (typeof target === "string") return undefined
-      current = target
-    }
-    return current[field.name] ?? null
-  }
-
-  private bucketed(value: unknown, { bucket, field }: Dimension): unknown {
+  private bucketed(value: unknown, { bucket, path }: Dimension): unknown {
     if (!bucket || typeof value !== "string") return value
-    const millis = field.kind === "date" ? Number.NaN : Date.parse(value)
-    const day = Number.isNaN(millis) ? value : this.spec.dayOf(millis)
-    return bucket === "day" ? day : day.slice(0, 7)
+    const millis = leafOf(path).kind === "date" ? Number.NaN : Date.parse(value)
+    const day = Number.isNaN(millis) ? value : this.days?.format(millis)
+    return bucket === "day" ? day : day?.slice(0, 7)
   }
 
   add(row: Row, [name, ...others]: ReadonlyArray<string> = this.spec.spread): void {
@@ -96,29 +78,40 @@ export class Groups {
     else for (const item of new Set(items.length > 0 ? items : [null])) this.add({ ...row, [name]: item }, others)
   }
 
-  private count(row: Row): void {
-    const { currency: currencyPath, dimensions, metrics, references } = this.spec
-    const passes = this.passes(row, references)
-    if (passes === undefined) this.unresolved++
-    if (!passes) return
-    const values = dimensions.map((dimension) => this.bucketed(this.valueAt(row, dimension), dimension))
-    const currency = currencyPath ? this.valueAt(row, currencyPath) : null
-    if (currency === undefined || values.includes(undefined)) this.unresolved++
+  private groupOf(row: Row): Group {
+    const { currency: currencyPath, dimensions } = this.spec
+    let isUnresolved = false
+    const at = (path: FieldPath | undefined): unknown => {
+      const value = path ? this.related.valuesAt(row, path)[0] : null
+      isUnresolved ||= value === UNSEEN
+      return value === UNSEEN ? null : value
+    }
+    const values = dimensions.map((dimension) => this.bucketed(at(dimension.path), dimension))
+    const identities = dimensions.map(({ identity }, index) => (values[index] === null ? null : at(identity)))
+    const currency = at(currencyPath)
+    this.unresolved += Number(isUnresolved)
 
-    const key = JSON.stringify([currency, values])
-    const group = this.groups.get(key) ?? { values, currency, tallies: [], count: 0, unpriced: 0, masked: 0 }
+    const key = JSON.stringify([currency, values, identities])
+    const group = this.groups.get(key) ?? newGroup({ values, identities, currency })
     this.groups.set(key, group)
-    let unpriced = false
-    let masked = false
-    for (const [at, metric] of metrics.entries()) {
+    return group
+  }
+
+  private count(row: Row): void {
+    const group = this.groupOf(row)
+    let [unpriced, masked] = [false, false]
+    for (const [at, metric] of this.spec.metrics.entries()) {
       if (metric.kind === "count") continue
-      const operands = metric.operands.map(({ name }) => row[name])
+      const operands = metric.operands.map((path) => this.related.valuesAt(row, path)[0])
       // Amounts in unknown currencies cannot be added to each other either.
       const tally =
-        metric.money && typeof currency !== "string" ? undefined : addTo(group.tallies[at], metric, operands)
+        metric.money && typeof group.currency !== "string" ? undefined : addTo(group.tallies[at], metric, operands)
       if (tally) group.tallies[at] = tally
       else if (operands.some(isMasked)) masked = true
-      else unpriced = true
+      else {
+        group.nulls[at] = (group.nulls[at] ?? 0) + 1
+        unpriced ||= metric.money !== undefined
+      }
     }
     group.count++
     group.unpriced += Number(unpriced)
@@ -127,21 +120,37 @@ export class Groups {
 
   sorted(): ReadonlyArray<Row> {
     const { currency, dimensions, metrics, order } = this.spec
-    const empty: Group = { values: [], currency: null, tallies: [], count: 0, unpriced: 0, masked: 0 }
+    const empty = newGroup({ values: [], identities: [], currency: null })
     const groups = this.groups.size === 0 && dimensions.length === 0 ? [empty] : [...this.groups.values()]
-    const measuresValues = metrics.some(({ kind }) => kind !== "count")
+    // A name that several rows have is shown with each one's key.
+    const identityColumns = dimensions.map(({ identity }, at) => {
+      const bearers = groupBy(identity ? groups : [], ({ values }) => values[at])
+      const shared = new Set(
+        [...bearers]
+          .filter(([, own]) => own.some(({ identities }) => identities[at] !== own[0]?.identities[at]))
+          .map(([name]) => name)
+      )
+      return (group: Group): Row =>
+        identity && shared.has(group.values[at]) ? { [nameOf(identity)]: group.identities[at] } : {}
+    })
     return groups
-      .map((group) => ({
-        ...Object.fromEntries(dimensions.map(({ label }, at) => [label, group.values[at] ?? null])),
-        ...(currency && { currency: group.currency ?? null }),
-        ...Object.fromEntries(
-          metrics.map((metric, at) => [
-            metric.label,
-            metric.kind === "count" ? group.count : resultOf(group.tallies[at], metric)
-          ])
-        ),
-        ...(measuresValues && { unpriced: group.unpriced, masked: group.masked })
-      }))
+      .map((group): Row => {
+        const nulls = metrics.flatMap(({ label }, at) => (group.nulls[at] ? [[label, group.nulls[at]]] : []))
+        return {
+          ...Object.fromEntries(dimensions.map(({ label }, at) => [label, group.values[at] ?? null])),
+          ...Object.assign({}, ...identityColumns.map((shown) => shown(group))),
+          ...(currency && { currency: group.currency ?? null }),
+          ...Object.fromEntries(
+            metrics.map((metric, at) => [
+              metric.label,
+              metric.kind === "count" ? group.count : resultOf(group.tallies[at], metric)
+            ])
+          ),
+          ...(nulls.length > 0 && { nulls: Object.fromEntries(nulls) }),
+          ...(currency && { unpriced: group.unpriced }),
+          ...(metrics.some(({ kind }) => kind !== "count") && { masked: group.masked })
+        }
+      })
       .sort(byOrder(order))
   }
 }

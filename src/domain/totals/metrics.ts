@@ -3,8 +3,9 @@ import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import { type Checked, refuse, refuseName } from "../checked.ts"
 import type { Operation } from "../contract/Contract.ts"
-import { type Field, type FieldKind, rowShape } from "../contract/shapes.ts"
-import { findField } from "../query/filter.ts"
+import { type Field, type FieldKind, membersOf, rowShape } from "../contract/shapes.ts"
+import { isMoney } from "../query/currency.ts"
+import { type FieldPath, leafOf, nameOf, parsePath, pathTo } from "../query/paths.ts"
 import { listed, quote } from "../text.ts"
 import { microsOf } from "../values.ts"
 
@@ -12,8 +13,9 @@ export interface Metric {
   /** As the caller spelt it. */
   readonly label: string
   readonly kind: "count" | "sum" | "avg" | "min" | "max" | "hours"
-  readonly operands: ReadonlyArray<Field>
-  readonly money: boolean
+  readonly operands: ReadonlyArray<FieldPath>
+  /** The operand that is an amount of money, if one is. */
+  readonly money: FieldPath | undefined
 }
 
 const FORMS =
@@ -21,14 +23,19 @@ const FORMS =
 
 const GRAMMAR: ReadonlyArray<{ kind: Metric["kind"]; pattern: RegExp; over: ReadonlyArray<FieldKind> }> = [
   { kind: "count", pattern: /^count(?:\(\*?\))?$/i, over: [] },
-  { kind: "sum", pattern: /^sum\((\w+)(?:\*(\w+))?\)$/i, over: ["number"] },
-  { kind: "avg", pattern: /^avg\((\w+)\)$/i, over: ["number"] },
-  { kind: "min", pattern: /^min\((\w+)\)$/i, over: ["number", "instant", "date"] },
-  { kind: "max", pattern: /^max\((\w+)\)$/i, over: ["number", "instant", "date"] },
-  { kind: "hours", pattern: /^hours\((\w+),(\w+)\)$/i, over: ["instant"] }
+  { kind: "sum", pattern: /^sum\(([\w.]+)(?:\*([\w.]+))?\)$/i, over: ["number"] },
+  { kind: "avg", pattern: /^avg\(([\w.]+)\)$/i, over: ["number"] },
+  { kind: "min", pattern: /^min\(([\w.]+)\)$/i, over: ["number", "instant", "date"] },
+  { kind: "max", pattern: /^max\(([\w.]+)\)$/i, over: ["number", "instant", "date"] },
+  { kind: "hours", pattern: /^hours\(([\w.]+),([\w.]+)\)$/i, over: ["instant"] }
 ]
 
-const isMoney = ({ name }: Field): boolean => name.endsWith("_minor")
+/** A row's own fields, and the members of those that are objects. */
+const measurable = (list: Operation): ReadonlyArray<FieldPath> =>
+  [...rowShape(list).fields.values()].flatMap((field) => [
+    pathTo(field),
+    ...[...membersOf(list, field).fields.values()].map((member) => ({ ...pathTo(field), members: [member] }))
+  ])
 
 export const parseMetric = (list: Operation, label: string): Checked<Metric> =>
   Either.gen(function* () {
@@ -36,19 +43,21 @@ export const parseMetric = (list: Operation, label: string): Checked<Metric> =>
     const form = GRAMMAR.find(({ pattern }) => pattern.test(text))
     if (!form) return yield* refuse(`Unknown metric ${quote(label)}. ${FORMS}`)
     const names = (form.pattern.exec(text) ?? []).slice(1).filter((name) => name !== undefined)
-    const found = Either.all(names.map((name) => findField(list, name)))
+    const found = Either.all(names.map((name) => parsePath(list, name)))
     const operands = yield* Either.orElse(found, ({ message }) => refuseName(`${message} ${FORMS}`))
-    const unfit = operands.find(({ kind }) => !form.over.includes(kind))
+    if (operands.some(({ links }) => links.length > 0)) {
+      return yield* refuse(`${quote(label)} would count a referenced row once for each row that refers to it. ${FORMS}`)
+    }
+    const unfit = operands.find((path) => !form.over.includes(leafOf(path).kind))
     if (unfit) {
-      const fit = [...rowShape(list).fields.values()]
-        .filter(({ kind }) => form.over.includes(kind))
-        .map(({ name }) => name)
+      const fit = measurable(list).filter((path) => form.over.includes(leafOf(path).kind))
       return yield* refuse(
-        `${quote(label)} cannot work: ${unfit.name} is of kind ${unfit.kind}. ${form.kind} takes: ${listed(fit) || "no field here"}. ${FORMS}`
+        `${quote(label)} cannot work: ${nameOf(unfit)} is of kind ${leafOf(unfit).kind}. ${form.kind} takes: ${listed(fit.map(nameOf)) || "no field here"}. ${FORMS}`
       )
     }
-    if (operands.filter(isMoney).length > 1) return yield* refuse(`${quote(label)} multiplies money by money. ${FORMS}`)
-    return { label, kind: form.kind, operands, money: operands.some(isMoney) }
+    const [amount, second] = operands.filter((path) => isMoney(leafOf(path)))
+    if (second) return yield* refuse(`${quote(label)} multiplies money by money. ${FORMS}`)
+    return { label, kind: form.kind, operands, money: amount }
   })
 
 /** One metric's running value in one group. */
@@ -75,7 +84,7 @@ export const addTo = (
   { kind, money, operands }: Metric,
   values: ReadonlyArray<unknown>
 ): Tally | undefined => {
-  const amounts = operands.map((field, at) => amountOf(values[at], field))
+  const amounts = operands.map((path, at) => amountOf(values[at], leafOf(path)))
   const [first, second] = amounts
   if (!first || amounts.includes(undefined)) return undefined
   if (kind === "min" || kind === "max") {

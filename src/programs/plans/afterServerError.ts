@@ -4,7 +4,7 @@ import type { Operation } from "../../domain/contract/Contract.ts"
 import { keyOf, rowReaderOf, rowShape } from "../../domain/contract/shapes.ts"
 import type { Row } from "../../domain/json.ts"
 import type { Intent } from "../../domain/plans/format.ts"
-import { parseListQuery } from "../../domain/query/query.ts"
+import { parseQuery as parseListQuery } from "../../domain/query/query.ts"
 import { sameValue } from "../../domain/values.ts"
 import { Rows } from "../../layers/Rows.ts"
 

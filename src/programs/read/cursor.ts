@@ -1,23 +1,51 @@
 import * as Either from "effect/Either"
-import { type Checked, refuse } from "../../domain/checked.ts"
-import type { ListQuery } from "../../domain/query/query.ts"
+import * as Encoding from "effect/Encoding"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { parseJson } from "../../domain/json.ts"
+import { spellSortTerm } from "../../domain/query/order.ts"
+import { nameOf } from "../../domain/query/paths.ts"
+import { COLLATIONS } from "../../domain/values/compare.ts"
 import { sha256 } from "../../layers/internal/files.ts"
-import { type Position, START } from "../../layers/Rows.ts"
+import type { Position, Query } from "../../layers/Rows.ts"
+
+const SEAL_LENGTH = 8
+
+const Names = Schema.optional(Schema.Array(Schema.String))
+const decodePlace = Schema.decodeUnknownOption(
+  Schema.Struct({
+    nulls: Names,
+    by: Names,
+    past: Schema.optional(Schema.Array(Schema.Unknown)),
+    skip: Schema.optional(Schema.NonNegativeInt),
+    probed: Schema.optional(Schema.Literal(true)),
+    here: Schema.optional(Schema.Literal(...COLLATIONS))
+  })
+)
 
 // `fields` and `limit` are left out: changing them between pages changes no row's place.
-const seal = ({ conditions, operation, others, path, sort }: ListQuery, place: string): string =>
-  sha256(JSON.stringify([operation.id, Object.entries(path).sort(), conditions, sort, others, place])).slice(0, 8)
+const seal = ({ archived, conditions, operation, others, path, sort }: Query, place: string): string => {
+  const tests = conditions.map((test) =>
+    JSON.stringify([nameOf(test.path), test.operator, "values" in test ? test.values : test.value])
+  )
+  const query = [operation.id, Object.entries(path).sort(), tests.sort(), sort.map(spellSortTerm), archived, others]
+  return sha256(JSON.stringify([query, place])).slice(0, SEAL_LENGTH)
+}
 
-/** The API's cursor forgets the filter. Ours carries a seal over the query, and is refused with any other. */
-export const toCursor = (query: ListQuery, { after = "", leg }: Position): string =>
-  `${seal(query, `${leg}${after}`)}${leg}${after}`
+/** XOS's cursor forgets the filter. Ours carries a seal over the query, and works with no other. */
+export const toCursor = (query: Query, { after = "", ...rest }: Position): string => {
+  const json = JSON.stringify(rest)
+  const place = `${json === "{}" ? "" : Encoding.encodeBase64Url(json)}.${after}`
+  return seal(query, place) + place
+}
 
-export const fromCursor = (query: ListQuery, cursor: string | undefined): Checked<Position> => {
-  if (cursor === undefined) return Either.right(START)
-  const position = { leg: Number(cursor.charAt(8)), after: cursor.slice(9) || undefined }
-  return toCursor(query, position) === cursor
-    ? Either.right(position)
-    : refuse(
-        "This cursor is damaged or belongs to another query. Send it with the same resource, filter, sort and archived as the call that returned it, or leave it out to start again."
-      )
+/** Undefined if the cursor is damaged, or was made for another query. */
+export const fromCursor = (query: Query, cursor: string): Position | undefined => {
+  const place = cursor.slice(SEAL_LENGTH)
+  if (seal(query, place) + place !== cursor) return undefined
+  const dot = place.indexOf(".")
+  const rest = parseJson(Either.getOrElse(Encoding.decodeBase64UrlString(place.slice(0, dot)), () => "") || "{}")
+  return Option.getOrUndefined(
+    Option.map(decodePlace(rest), (own) => ({ ...own, after: place.slice(dot + 1) || undefined }))
+  )
 }

@@ -1,21 +1,54 @@
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import type { Operation } from "../../domain/contract/Contract.ts"
-import type { Row } from "../../domain/json.ts"
-import { parseListQuery } from "../../domain/query/query.ts"
+import type { Condition } from "../../domain/query/conditions.ts"
+import { type FieldPath, ownerOf, valueFieldOf } from "../../domain/query/paths.ts"
+import { parseQuery, pathsIn, type Query, type Selection } from "../../domain/query/query.ts"
+import { referentOfId } from "../../domain/values/body.ts"
+import { isName } from "../../domain/values/read.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
-import type { Query } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
+import { type PolicyError, WritePolicy } from "../../layers/WritePolicy.ts"
+import { resolveNames } from "./names.ts"
+import { noteTaken, respell } from "./spelling.ts"
+import { withCalendar } from "./zone.ts"
 
-export interface Selection {
-  readonly filter?: Row | undefined
-  readonly path?: Row | undefined
-  readonly archived?: "include" | "only" | undefined
-  readonly sort?: ReadonlyArray<string> | undefined
-  readonly fields?: ReadonlyArray<string> | undefined
-}
+export type { Selection }
 
-/** The query for the rows that a caller describes. */
-export const select = (
+/** Asks the policy about every list on the way up front, so that a refusal does not depend on which rows turn up. */
+export const authoriseLinks = (paths: ReadonlyArray<FieldPath>): Effect.Effect<void, PolicyError, WritePolicy> =>
+  Effect.flatMap(WritePolicy, ({ authorise }) =>
+    Effect.forEach(new Set(paths.flatMap(({ links }) => links.map(({ list }) => list))), authorise, { discard: true })
+  )
+
+const withIds = Effect.fnUntraced(function* (
   list: Operation,
-  { archived, ...given }: Selection
-): Effect.Effect<Query, ToolError, ReadServices> => parseListQuery(list, { ...given, others: { archived } })
+  condition: Condition
+): Effect.fn.Return<Condition, ToolError, ReadServices> {
+  const field = valueFieldOf(condition.path)
+  if (!("values" in condition)) return condition
+  const names = condition.values.filter((value) => isName(field, value)).map(String)
+  if (names.length === 0) return condition
+  const keyFor = yield* resolveNames(yield* referentOfId(ownerOf(list, condition.path), field, names[0]), names)
+  const keys = yield* Either.all(condition.values.map((value) => keyFor(String(value))))
+  return { ...condition, values: [...new Set(keys.map(String))] }
+})
+
+/** The query with its values read and its names of rows looked up. Free text is still as it was typed. */
+export const draft = Effect.fnUntraced(function* (
+  list: Operation,
+  given: Selection
+): Effect.fn.Return<Query, ToolError, ReadServices> {
+  yield* (yield* WritePolicy).authorise(list)
+  const query = yield* withCalendar((calendar) => parseQuery(list, given, calendar))
+  if (query.conditions.length + query.sort.length === 0) return query
+  yield* authoriseLinks(pathsIn(query))
+  for (const { path, respelt = [] } of query.conditions) {
+    for (const [typed, stored] of respelt) yield* noteTaken(path, typed, stored)
+  }
+  return { ...query, conditions: yield* Effect.forEach(query.conditions, (condition) => withIds(list, condition)) }
+})
+
+/** The query for the rows that a caller describes, with every value, name and spelling settled. */
+export const select = (list: Operation, given: Selection): Effect.Effect<Query, ToolError, ReadServices> =>
+  Effect.flatMap(draft(list, given), (query) => respell(query, () => true))

@@ -1,67 +1,62 @@
-import type * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Operation } from "../../domain/contract/Contract.ts"
+import { keyOf } from "../../domain/contract/shapes.ts"
 import type { Row } from "../../domain/json.ts"
-import type { Fetched } from "../../domain/query/references.ts"
+import { nameOf, rootOf } from "../../domain/query/paths.ts"
+import { pathsIn } from "../../domain/query/query.ts"
+import { Related } from "../../domain/query/Related.ts"
 import { Groups } from "../../domain/totals/groups.ts"
-import { parseTotals, type TotalsArguments } from "../../domain/totals/spec.ts"
-import { CurrentCall, millisLeft } from "../../layers/CurrentCall.ts"
-import { Pacer } from "../../layers/Pacer.ts"
-import { type ReadError, ranOutOfTime } from "../../layers/Reader.ts"
-import { LARGEST_PAGE, Rows } from "../../layers/Rows.ts"
+import { needsZone, parseTotals, type TotalsArguments } from "../../domain/totals/spec.ts"
+import { arithmeticNotes } from "../../domain/xos/arithmetic.ts"
+import { cautionFor } from "../../domain/xos/cautions.ts"
+import type { ToolError } from "../../errors/ToolError.ts"
+import { CurrentCall, note } from "../../layers/CurrentCall.ts"
+import { ranOutOfTime } from "../../layers/Reader.ts"
+import { Rows } from "../../layers/Rows.ts"
+import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
-import { authoriseReferences, followReferences } from "./references.ts"
+import { authoriseLinks, type Selection, select } from "./select.ts"
+import { callZone } from "./zone.ts"
 
-/** Rows wait until there are this many, so that their references are looked up in full batches. */
-const ROWS_PER_LOOKUP = 2000
-const LAST_PAGE_MILLIS = 3000
-
-/** Pages through every matching row and totals it. */
+/** Reads every matching row and totals it. */
 export const totalsResult = Effect.fnUntraced(function* (
   list: Operation,
-  given: TotalsArguments,
+  { archived, filter, path, ...given }: TotalsArguments & Pick<Selection, "archived" | "filter" | "path">,
   limit: number
-): Effect.fn.Return<Row, ReadError, Rows | Pacer | WritePolicy> {
-  const [{ stream }, { millisUntilRoom }, { authorise }, { progress }] = yield* Effect.all([
-    Rows,
-    Pacer,
-    WritePolicy,
-    CurrentCall
-  ])
-  yield* authorise(list)
+): Effect.fn.Return<Row, ToolError, ReadServices> {
+  const [rows, { progress }] = [yield* Rows, yield* CurrentCall]
+  yield* (yield* WritePolicy).authorise(list)
   const spec = yield* parseTotals(list, given)
-  yield* authoriseReferences(spec.references)
+  yield* authoriseLinks(spec.paths)
+  const zone = needsZone(spec) ? yield* callZone : undefined
+  const fields = [keyOf(list) ?? [], spec.paths.map((one) => rootOf(one).name)].flat()
+  const query = { ...(yield* select(list, { archived, filter, path })), fields }
 
-  const fetched: Fetched = new Map()
-  const groups = new Groups(spec, fetched)
-  let waiting: Array<Row> = []
-  let scanned = 0
-  const addWaiting = Effect.gen(function* () {
-    yield* followReferences(waiting, spec.references, fetched)
-    for (const row of waiting) groups.add(row)
-    scanned += waiting.length
-    waiting = []
-  })
-  let isCutShort = false
-  const visit = Effect.fnUntraced(function* (rows: Chunk.Chunk<Row>) {
-    waiting.push(...rows)
-    const read = scanned + waiting.length
-    if (rows.length > 0) yield* progress(read, undefined, `${read} rows read`)
-    if (spec.references.length === 0 || waiting.length >= ROWS_PER_LOOKUP) yield* addWaiting
-    isCutShort = rows.length === LARGEST_PAGE && (yield* millisUntilRoom(1)) + LAST_PAGE_MILLIS >= (yield* millisLeft)
-    return !isCutShort
-  })
-  const complete = yield* Stream.runForEachWhile(Stream.chunks(stream(spec.query)), visit).pipe(
-    Effect.map(() => !isCutShort),
-    Effect.zipLeft(addWaiting),
+  const paths = [...pathsIn(query), ...spec.paths]
+  const related = new Related(paths)
+  const groups = new Groups(spec, related, zone)
+  let [scanned, leftOut] = [0, 0]
+  const complete = yield* Stream.runForEach(
+    rows.batches(query, related),
+    Effect.fnUntraced(function* (batch) {
+      yield* rows.follow(related, batch.rows, spec.paths)
+      for (const row of batch.rows) groups.add(row)
+      scanned += batch.read
+      leftOut += batch.unresolved
+      if (batch.read > 0) yield* progress(scanned, undefined, `${scanned} rows read`)
+    })
+  ).pipe(
+    Effect.as(true),
     Effect.catchIf(
-      (error) => scanned + waiting.length > 0 && ranOutOfTime(error),
+      (error) => scanned > 0 && ranOutOfTime(error),
       () => Effect.succeed(false)
     )
   )
 
-  const all = groups.sorted()
+  if (spec.metrics.some(({ kind }) => kind !== "count"))
+    yield* Effect.forEach(arithmeticNotes(list.resource, paths.map(nameOf)), note)
+  const [all, unresolved, caution] = [groups.sorted(), leftOut + groups.unresolved, cautionFor(list.id)]
   return {
     [complete ? "groups" : "partial_groups"]: all.slice(0, limit),
     group_count: all.length,
@@ -70,7 +65,8 @@ export const totalsResult = Effect.fnUntraced(function* (
     ...(spec.spread.length > 0 && {
       note: `A row counts once under each of its ${spec.spread.join(" and ")}, so the groups overlap.`
     }),
-    ...(groups.unresolved > 0 && { unresolved: groups.unresolved }),
+    ...(unresolved > 0 && { unresolved }),
+    ...(caution && { caution }),
     ...(all.length > limit && { truncated: `Shows ${limit} of ${all.length} groups. Raise limit, or filter.` }),
     ...(!complete && {
       detail:

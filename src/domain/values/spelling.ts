@@ -1,0 +1,63 @@
+import * as Either from "effect/Either"
+import { type Checked, refuseName } from "../checked.ts"
+import type { Field } from "../contract/shapes.ts"
+import { fold } from "../names.ts"
+import { listed, quote } from "../text.ts"
+
+/** One form for `Núñez`, `nunez` and ` NUNEZ `. */
+export const loosely = (text: string): string =>
+  text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ").trim()
+
+export const quoted = (values: Iterable<unknown>, limit = 12): string =>
+  listed(
+    [...values].map((value) => quote(value)),
+    limit
+  )
+
+const WILDCARDS = /[%*]+/
+
+/** `%Load%` and `Load*` without the marks that other query languages put round a search. */
+export const withoutWildcards = (text: string): string =>
+  text.replace(/^[%*\s]+/, "").replace(/(?<![%*\s])[%*\s]+$/, "")
+
+/** Whether a stored value is what was typed, but for case, accents, spacing and wildcards. */
+export const resembles = (typed: string): ((stored: string) => boolean) => {
+  const [first = "", ...later] = loosely(typed).split(WILDCARDS)
+  const last = later.pop()
+  return (stored) => {
+    const text = loosely(stored)
+    if (last === undefined) return text === first
+    let at = text.startsWith(first) ? first.length : -1
+    for (const part of later) at = at < 0 || !text.includes(part, at) ? -1 : text.indexOf(part, at) + part.length
+    return at >= 0 && text.slice(at).endsWith(last)
+  }
+}
+
+/** The stretch of a stored value that is the typed text, but for case and accents, as it is spelt there. */
+export const stretchLike = (typed: string, stored: string): string | undefined => {
+  const wanted = loosely(typed)
+  if (!loosely(stored).includes(wanted)) return undefined
+  const letters = stored.match(/\s+|\P{M}\p{M}*/gu) ?? []
+  const plain = letters.map((letter) => loosely(letter) || " ")
+  const start = plain.findIndex((_, at) =>
+    plain
+      .slice(at, at + wanted.length)
+      .join("")
+      .startsWith(wanted)
+  )
+  const end = plain.findIndex((_, at) => at >= start && plain.slice(start, at + 1).join("").length >= wanted.length)
+  return start < 0 ? undefined : letters.slice(start, end + 1).join("")
+}
+
+/** The field's own spelling of a state or a code: `Active` for `active`, `USD` for `usd`. Free text is left alone. */
+export const spell = ({ choices, knownChoices, name, pattern }: Field, given: string): Checked<string> => {
+  const values = knownChoices ?? []
+  if (values.includes(given)) return Either.right(given)
+  const [only, ...others] = values.filter((value) => fold(loosely(value)) === fold(loosely(given)))
+  if (only !== undefined && others.length === 0) return Either.right(only)
+  if (choices) return refuseName(`${name} cannot be ${quote(given)}. It is one of ${quoted(choices, 40)}.`)
+  const text = given.trim()
+  return Either.right(
+    [given, text, text.toUpperCase(), text.toLowerCase()].find((form) => pattern?.test(form)) ?? given
+  )
+}

@@ -1,0 +1,103 @@
+import * as Effect from "effect/Effect"
+import type { Operation } from "../../domain/contract/Contract.ts"
+import { fitRow, mostThatFit } from "../../domain/fit.ts"
+import { type Row, sizeOf } from "../../domain/json.ts"
+import { expandedPaths, includedFor, parseExpand, withExpanded } from "../../domain/query/expand.ts"
+import type { FieldPath } from "../../domain/query/paths.ts"
+import { pathsIn } from "../../domain/query/query.ts"
+import { Related } from "../../domain/query/Related.ts"
+import { toTable } from "../../domain/query/table.ts"
+import { cautionFor } from "../../domain/xos/cautions.ts"
+import { InvalidParams, type ToolError } from "../../errors/ToolError.ts"
+import { XosConfig } from "../../layers/Config.ts"
+import { CurrentCall, note } from "../../layers/CurrentCall.ts"
+import { narrowed, noteUnresolved, type Page, type Query, Rows, START } from "../../layers/Rows.ts"
+import type { ReadServices } from "../../layers/services.ts"
+import { WritePolicy } from "../../layers/WritePolicy.ts"
+import { fromCursor, toCursor } from "./cursor.ts"
+import { authoriseLinks, draft, type Selection } from "./select.ts"
+import { provesItself, respell } from "./spelling.ts"
+
+export const DEFAULT_PAGE = 25
+
+export interface PageArguments extends Selection {
+  readonly limit?: number | undefined
+  readonly cursor?: string | undefined
+  readonly expand?: ReadonlyArray<string> | undefined
+  readonly format?: "rows" | "table" | undefined
+}
+
+interface Found {
+  readonly query: Query
+  readonly page: Page
+  readonly related: Related
+}
+
+/** Text is first tried as it was typed, so that a filter that is right takes one request. */
+const findPage = Effect.fnUntraced(function* (
+  typed: Query,
+  { cursor, limit = DEFAULT_PAGE }: PageArguments,
+  expanded: ReadonlyArray<FieldPath>
+): Effect.fn.Return<Found, ToolError, ReadServices> {
+  const rows = yield* Rows
+  const related = new Related([...pathsIn(typed), ...expanded])
+  const pageOf = (query: Query, from = START): Effect.Effect<Found, ToolError> =>
+    Effect.map(rows.page(query, from, limit, related), (page) => ({ query, page, related }))
+
+  const from = cursor === undefined ? undefined : fromCursor(typed, cursor)
+  if (from) return yield* pageOf(typed, from)
+  const query = yield* respell(typed, (condition) => !provesItself(condition))
+  if (cursor !== undefined) {
+    const settled = fromCursor(query, cursor) ? query : yield* respell(query, provesItself)
+    const position = fromCursor(settled, cursor)
+    if (position) return yield* pageOf(settled, position)
+    return yield* new InvalidParams({
+      message:
+        "This cursor is damaged or belongs to another query. Send it with the same resource, filter, sort and archived as the call that returned it, or leave it out to start again."
+    })
+  }
+  const first = yield* pageOf(query)
+  if (first.page.paused) return first
+  const isAll = first.page.after(first.page.rows.length) === undefined
+  const settled = yield* respell(query, provesItself, { rows: first.page.rows, isAll })
+  return settled === query ? first : yield* pageOf(settled)
+})
+
+/** One page, within the size of a result. */
+export const pageResult = Effect.fnUntraced(function* (
+  operation: Operation,
+  given: PageArguments
+): Effect.fn.Return<Row, ToolError, ReadServices> {
+  yield* (yield* WritePolicy).authorise(operation)
+  const expansion = yield* parseExpand(operation, given.expand)
+  const expanded = expandedPaths(expansion)
+  if (expanded.length > 0) yield* authoriseLinks(expanded)
+  const asked = yield* draft(operation, given)
+  const { page, query, related } = yield* findPage(
+    { ...asked, fields: withExpanded(asked.fields, expansion) },
+    given,
+    expanded
+  )
+  if (expanded.length > 0) yield* (yield* Rows).follow(related, page.rows, expanded)
+  yield* noteUnresolved(page.unresolved)
+  if (page.paused)
+    yield* note("Time or the rate limit ran out before the page was full. More rows may match: go on with next_cursor.")
+
+  const caution = given.cursor === undefined ? cautionFor(operation.id) : undefined
+  const rows = page.rows.map((row) => narrowed(query, row))
+  const render = (shown: ReadonlyArray<Row>): Row => {
+    const next = page.after(shown.length)
+    return {
+      ...(given.format === "table" ? toTable(shown) : { data: shown }),
+      ...includedFor(shown, expansion, related),
+      next_cursor: next ? toCursor(query, next) : null,
+      ...(caution && { caution })
+    }
+  }
+  // The notes join the result later, and must not push rows out from under the cursor.
+  const budget = (yield* XosConfig).maxResultChars - sizeOf(yield* (yield* CurrentCall).remarks)
+  const [whole, first] = [render(rows), rows[0]]
+  if (!first || sizeOf(whole) <= budget) return whole
+  const count = mostThatFit(rows.length - 1, (fewer) => sizeOf(render(rows.slice(0, fewer))) <= budget)
+  return count > 0 ? render(rows.slice(0, count)) : fitRow(first, budget, (row) => render([row]))
+})
