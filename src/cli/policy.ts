@@ -8,7 +8,6 @@ import { covers, hasEntries } from "../domain/policy/decide.ts"
 import { counted } from "../domain/text.ts"
 import { InvalidConfiguration, type ToolError } from "../errors/ToolError.ts"
 import { Catalog } from "../layers/Catalog.ts"
-import { XosConfig } from "../layers/Config.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
 import { guardsOf } from "./guards.ts"
 import { columns, type Report } from "./print.ts"
@@ -114,7 +113,7 @@ const listAll = ({ decide, scope }: Policy, contract: Contract, guards: string):
 
 export const policy = Effect.fnUntraced(function* (
   operationId: string | undefined
-): Effect.fn.Return<Report, ToolError, Catalog | XosConfig | WritePolicy> {
+): Effect.fn.Return<Report, ToolError, Catalog | WritePolicy> {
   const [catalog, service] = yield* Effect.all([Catalog, WritePolicy])
   // An admin signs off on this list, so it comes from today's contract when XOS can be reached.
   const startedAt = yield* Clock.currentTimeMillis
@@ -124,6 +123,6 @@ export const policy = Effect.fnUntraced(function* (
   const fault = denyFault ?? writeFault
   if (fault !== undefined) return yield* new InvalidConfiguration({ detail: fault })
   return operationId === undefined
-    ? listAll(service, contract, guardsOf(yield* XosConfig))
+    ? listAll(service, contract, guardsOf(service.permissions))
     : explainOne(service, yield* contract.findOperation(operationId))
 })

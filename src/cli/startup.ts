@@ -61,7 +61,7 @@ export const checkVariables = (
 /** A message about the settings may quote an argument, and people put keys in odd places. */
 export const withoutAnyKey = (message: string, { XOS_API_KEY: key = "" }: Environment): string =>
   (key.trim().length > 12 && !/[$%]|\.\.\./.test(key) ? message.replaceAll(key.trim(), "[redacted]") : message).replace(
-    /xos_(live|pat)_[\w-]+/g,
+    /xos_(live|pat|mcp)_[\w-]+/g,
     "[redacted]"
   )
 

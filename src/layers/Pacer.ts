@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
 import * as Ref from "effect/Ref"
 import { OutOfTime } from "../errors/ToolError.ts"
 import { millisLeft, steadyMillis } from "./CurrentCall.ts"
@@ -63,43 +64,51 @@ export class Pacer extends Context.Tag("xos-mcp/Pacer")<
     readonly millisUntilRoom: (requests: number) => Effect.Effect<number>
   }
 >() {
+  static readonly make: Effect.Effect<Pacer["Type"]> = Effect.gen(function* () {
+    const sockets = yield* Effect.makeSemaphore(MOST_IN_FLIGHT)
+    const traffic = yield* Ref.make<Traffic>({
+      limit: UNKNOWN,
+      remaining: UNKNOWN,
+      resetAt: 0,
+      started: 0,
+      learntAfter: 0,
+      inFlight: 0
+    })
+
+    const takeTurn = Effect.gen(function* () {
+      for (let waited = false; ; waited = true) {
+        const [now, left] = [yield* steadyMillis, yield* millisLeft]
+        if (left <= 0) return yield* new OutOfTime({ during: "the wait for a request's turn" })
+        const { position, wait } = yield* Ref.modify(traffic, (was) => {
+          const wait = waitFor(was, now, left)
+          const going = { ...was, started: was.started + 1, inFlight: was.inFlight + 1 }
+          return [{ position: going.started, wait }, wait > 0 ? was : going]
+        })
+        const report: Turn["report"] = (headers) =>
+          Effect.flatMap(steadyMillis, (later) => Ref.update(traffic, (was) => learn(was, headers, position, later)))
+        if (wait <= 0) return { waited, report }
+        yield* Effect.interruptible(Effect.sleep(wait))
+      }
+    })
+    const endTurn = Ref.update(traffic, (was) => ({ ...was, inFlight: was.inFlight - 1 }))
+
+    return Pacer.of({
+      withTurn: (send) => sockets.withPermits(1)(Effect.acquireUseRelease(takeTurn, send, () => endTurn)),
+      millisUntilRoom: (requests) =>
+        Effect.zipWith(Ref.get(traffic), steadyMillis, (current, now) =>
+          remainingAt(current, now) - current.inFlight >= requests ? 0 : Math.max(0, current.resetAt - now)
+        )
+    })
+  })
+
   static readonly layer: Layer.Layer<Pacer> = Layer.effect(
     this,
-    Effect.gen(function* () {
-      const sockets = yield* Effect.makeSemaphore(MOST_IN_FLIGHT)
-      const traffic = yield* Ref.make<Traffic>({
-        limit: UNKNOWN,
-        remaining: UNKNOWN,
-        resetAt: 0,
-        started: 0,
-        learntAfter: 0,
-        inFlight: 0
-      })
-
-      const takeTurn = Effect.gen(function* () {
-        for (let waited = false; ; waited = true) {
-          const [now, left] = [yield* steadyMillis, yield* millisLeft]
-          if (left <= 0) return yield* new OutOfTime({ during: "the wait for a request's turn" })
-          const { position, wait } = yield* Ref.modify(traffic, (was) => {
-            const wait = waitFor(was, now, left)
-            const going = { ...was, started: was.started + 1, inFlight: was.inFlight + 1 }
-            return [{ position: going.started, wait }, wait > 0 ? was : going]
-          })
-          const report: Turn["report"] = (headers) =>
-            Effect.flatMap(steadyMillis, (later) => Ref.update(traffic, (was) => learn(was, headers, position, later)))
-          if (wait <= 0) return { waited, report }
-          yield* Effect.interruptible(Effect.sleep(wait))
-        }
-      })
-      const endTurn = Ref.update(traffic, (was) => ({ ...was, inFlight: was.inFlight - 1 }))
-
-      return Pacer.of({
-        withTurn: (send) => sockets.withPermits(1)(Effect.acquireUseRelease(takeTurn, send, () => endTurn)),
-        millisUntilRoom: (requests) =>
-          Effect.zipWith(Ref.get(traffic), steadyMillis, (current, now) =>
-            remainingAt(current, now) - current.inFlight >= requests ? 0 : Math.max(0, current.resetAt - now)
-          )
-      })
-    })
+    Effect.flatMap(
+      Effect.suspend(() => Effect.serviceOption(SharedPacer)),
+      Option.match({ onSome: Effect.succeed, onNone: () => this.make })
+    )
   )
 }
+
+/** Provided to the Layers of callers who share a key, and so its rate limit. */
+export class SharedPacer extends Context.Tag("xos-mcp/SharedPacer")<SharedPacer, Pacer["Type"]>() {}

@@ -1,3 +1,4 @@
+import * as Chunk from "effect/Chunk"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -8,6 +9,7 @@ import * as Ref from "effect/Ref"
 import type * as Scope from "effect/Scope"
 import { PLAN_LIFE_MILLIS } from "../domain/plans/format.ts"
 import { WriteLimitReached } from "../errors/ToolError.ts"
+import { sha256 } from "./internal/files.ts"
 import { WritePolicy } from "./WritePolicy.ts"
 
 /** `name` is the same for every try at one write, so that retries are not counted. */
@@ -23,27 +25,97 @@ interface Payment {
   readonly spent: boolean
 }
 
-interface Ledger {
-  readonly left: number
-  readonly payments: HashMap.HashMap<string, Payment>
+/** Rows that were written. `key` is that of their payment, if another try at the write is free. */
+export interface Spending {
+  readonly at: number
+  readonly rows: number
+  readonly key: string | undefined
 }
 
-const keyOf = ({ name, rows }: Claim): string => `${rows} ${name}`
+interface Ledger {
+  /** Rows that are spent or set aside. */
+  readonly used: number
+  readonly payments: HashMap.HashMap<string, Payment>
+  /** Oldest first. */
+  readonly spendings: Chunk.Chunk<Spending>
+}
 
-// Once XOS has forgotten an Idempotency-Key, the same call is a new write.
-const paymentFor = ({ payments }: Ledger, claim: Claim, now: number): Payment | undefined =>
-  Option.getOrUndefined(Option.filter(HashMap.get(payments, keyOf(claim)), ({ at }) => now - at < PLAN_LIFE_MILLIS))
+/** How long a write counts, what was written before this process began, and how the next one will know. */
+interface Period {
+  readonly lastsMillis: number
+  readonly earlier: Iterable<Spending>
+  readonly keep: (spending: Spending) => Effect.Effect<void>
+}
+
+/** One caller's writes. It knows no limit, so it can outlive a change of theirs. Without one, a count lasts one run. */
+export class Tally extends Context.Tag("xos-mcp/Tally")<
+  Tally,
+  Omit<Period, "earlier"> & { readonly ledger: Ref.Ref<Ledger> }
+>() {}
+
+const THIS_RUN: Period = { lastsMillis: Number.POSITIVE_INFINITY, earlier: [], keep: () => Effect.void }
+
+export const makeTally = ({ earlier, ...period }: Period): Effect.Effect<Tally["Type"]> => {
+  const spendings = [...earlier]
+  const paid = spendings.flatMap(({ at, key }) => (key ? [[key, { at, holders: 0, spent: true }] as const] : []))
+  const used = spendings.reduce((sum, { rows }) => sum + rows, 0)
+  const opening: Ledger = { used, payments: HashMap.fromIterable(paid), spendings: Chunk.fromIterable(spendings) }
+  return Effect.map(Ref.make(opening), (ledger) => ({ ...period, ledger }))
+}
+
+// A hash, since a name can hold an agent's own words and a key can reach the disk.
+const keyOf = ({ name, rows }: Claim): string => sha256(`${rows} ${name}`).slice(0, 32)
+
+const paymentUnder = ({ payments }: Ledger, key: string): Payment | undefined =>
+  Option.getOrUndefined(HashMap.get(payments, key))
 
 const hold = (ledger: Ledger, claim: Claim, now: number): Ledger => {
-  const paid = paymentFor(ledger, claim, now)
-  const payment = paid ? { ...paid, holders: paid.holders + 1 } : { at: now, holders: 1, spent: false }
-  return { left: ledger.left - (paid ? 0 : claim.rows), payments: HashMap.set(ledger.payments, keyOf(claim), payment) }
+  const key = keyOf(claim)
+  const last = paymentUnder(ledger, key)
+  // Once XOS has forgotten an Idempotency-Key, the same call is a new write.
+  const isPaid = last !== undefined && now - last.at < PLAN_LIFE_MILLIS
+  const payment = isPaid ? { ...last, holders: last.holders + 1 } : { at: now, holders: 1, spent: false }
+  return {
+    ...ledger,
+    used: ledger.used + (isPaid ? 0 : claim.rows),
+    payments: HashMap.set(ledger.payments, key, payment)
+  }
 }
 
-const release = ({ left, payments }: Ledger, claim: Claim): Ledger =>
-  Option.exists(HashMap.get(payments, keyOf(claim)), ({ holders, spent }) => holders === 1 && !spent)
-    ? { left: left + claim.rows, payments: HashMap.remove(payments, keyOf(claim)) }
-    : { left, payments: HashMap.modify(payments, keyOf(claim), (paid) => ({ ...paid, holders: paid.holders - 1 })) }
+const release = (ledger: Ledger, claim: Claim): Ledger => {
+  const key = keyOf(claim)
+  const paid = paymentUnder(ledger, key)
+  if (!paid) return ledger
+  return paid.holders === 1 && !paid.spent
+    ? { ...ledger, used: ledger.used - claim.rows, payments: HashMap.remove(ledger.payments, key) }
+    : { ...ledger, payments: HashMap.set(ledger.payments, key, { ...paid, holders: paid.holders - 1 }) }
+}
+
+/** Gives the spending too, unless an earlier try has made it. */
+const settle = (ledger: Ledger, claim: Claim, isFree: boolean, at: number): [Spending | undefined, Ledger] => {
+  const key = keyOf(claim)
+  const paid = paymentUnder(ledger, key)
+  if (!paid) return [undefined, ledger]
+  const spending = paid.spent ? undefined : { at, rows: claim.rows, key: isFree ? key : undefined }
+  const payments = isFree
+    ? HashMap.set(ledger.payments, key, { ...paid, spent: true })
+    : HashMap.remove(ledger.payments, key)
+  return [
+    spending,
+    { ...ledger, payments, spendings: spending ? Chunk.append(ledger.spendings, spending) : ledger.spendings }
+  ]
+}
+
+/** Gives back the rows that were written by this time. */
+const forget = (ledger: Ledger, time: number): Ledger => {
+  if (!Option.exists(Chunk.head(ledger.spendings), ({ at }) => at <= time)) return ledger
+  const [old, spendings] = Chunk.splitWhere(ledger.spendings, ({ at }) => at > time)
+  return {
+    used: Chunk.reduce(old, ledger.used, (used, { rows }) => used - rows),
+    payments: HashMap.filter(ledger.payments, ({ at, holders }) => holders > 0 || at > time),
+    spendings
+  }
+}
 
 /** What is left of `--max-writes`. */
 export class WriteCount extends Context.Tag("xos-mcp/WriteCount")<
@@ -63,31 +135,34 @@ export class WriteCount extends Context.Tag("xos-mcp/WriteCount")<
       const limit = (yield* WritePolicy).permissions.maxWrites
       if (limit === undefined)
         return WriteCount.of({ left: Effect.succeed(undefined), reserve: () => Effect.void, spend: () => Effect.void })
-      const ledger = yield* Ref.make<Ledger>({ left: limit, payments: HashMap.empty() })
+      const { keep, lastsMillis, ledger } = yield* Effect.orElse(Effect.flatten(Effect.serviceOption(Tally)), () =>
+        makeTally(THIS_RUN)
+      )
+      const leftIn = ({ used }: Ledger): number => Math.max(0, limit - used)
 
       const take = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>) {
         const now = yield* Clock.currentTimeMillis
         const { left, needed } = yield* Ref.modify(ledger, (was) => {
-          const after = claims.reduce((sum, claim) => hold(sum, claim, now), was)
-          return [{ left: was.left, needed: was.left - after.left }, after.left < 0 ? was : after]
+          const before = forget(was, now - lastsMillis)
+          const after = claims.reduce((sum, claim) => hold(sum, claim, now), before)
+          const [left, needed] = [leftIn(before), after.used - before.used]
+          return [{ left, needed }, needed > left ? before : after]
         })
         if (needed > left) return yield* new WriteLimitReached({ needed, left, limit })
       })
 
       return WriteCount.of({
-        left: Effect.map(Ref.get(ledger), ({ left }) => left),
+        left: Effect.zipWith(Ref.get(ledger), Clock.currentTimeMillis, (was, now) =>
+          leftIn(forget(was, now - lastsMillis))
+        ),
         reserve: Effect.fn("WriteCount.reserve")((claims) =>
           Effect.acquireRelease(take(claims), () => Ref.update(ledger, (was) => claims.reduce(release, was)))
         ),
-        spend: Effect.fn("WriteCount.spend")((claim, retries) =>
-          Ref.update(ledger, ({ left, payments }) => ({
-            left,
-            payments:
-              retries === "pay again"
-                ? HashMap.remove(payments, keyOf(claim))
-                : HashMap.modify(payments, keyOf(claim), (paid) => ({ ...paid, spent: true }))
-          }))
-        )
+        spend: Effect.fn("WriteCount.spend")(function* (claim, retries) {
+          const now = yield* Clock.currentTimeMillis
+          const spending = yield* Ref.modify(ledger, (was) => settle(was, claim, retries === "are free", now))
+          if (spending) yield* keep(spending)
+        })
       })
     })
   )

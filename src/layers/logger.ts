@@ -1,10 +1,15 @@
+import * as Context from "effect/Context"
+import * as FiberRef from "effect/FiberRef"
+import * as FiberRefs from "effect/FiberRefs"
 import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import * as LogLevel from "effect/LogLevel"
+import * as Option from "effect/Option"
 import type * as Redacted from "effect/Redacted"
 import { withoutKey } from "../domain/settings/connection.ts"
 import type { Options } from "../domain/settings/options.ts"
 import { printable } from "../domain/text.ts"
+import { Credential } from "./Credential.ts"
 
 const LEVELS: Record<Options["logLevel"], LogLevel.LogLevel> = {
   trace: LogLevel.Trace,
@@ -19,9 +24,13 @@ const LEVELS: Record<Options["logLevel"], LogLevel.LogLevel> = {
 export const stderrLogger = ({
   apiKey,
   logLevel
-}: Pick<Options, "logLevel"> & { readonly apiKey: Redacted.Redacted<string> }): Layer.Layer<never> => {
-  const logger = Logger.make(({ date, logLevel: { label }, message }) => {
-    const text = printable(withoutKey(apiKey, [message].flat().join(" ")))
+}: Pick<Options, "logLevel"> & { readonly apiKey?: Redacted.Redacted<string> }): Layer.Layer<never> => {
+  const logger = Logger.make(({ context, date, logLevel: { label }, message }) => {
+    // With several callers, the key to keep out is that of the one whose call is logging.
+    const caller = Context.getOption(FiberRefs.getOrDefault(context, FiberRef.currentContext), Credential)
+    const key = Option.getOrUndefined(caller)?.apiKey ?? apiKey
+    const said = [message].flat().join(" ")
+    const text = printable(key ? withoutKey(key, said) : said)
     process.stderr.write(`${date.toISOString()} xos-mcp ${label} ${text}\n`)
   })
   return Layer.merge(Logger.replace(Logger.defaultLogger, logger), Logger.minimumLogLevel(LEVELS[logLevel]))

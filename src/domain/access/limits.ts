@@ -1,0 +1,20 @@
+/** What one person may take of a shared server. */
+export const LIMITS = {
+  bodyMb: 4,
+  sessions: 32,
+  calls: 32,
+  /** More than the calls, so that a cancellation or the answer to a question always has room. */
+  requests: 64,
+  /** The pace of requests that overlap, once the burst is used up. */
+  requestsASecond: 100,
+  burst: 100,
+  downloads: 20,
+  sessionIdleMinutes: 30,
+  downloadMinutes: 10
+} as const
+
+const MILLIS_A_REQUEST = 1000 / LIMITS.requestsASecond
+
+/** The time of a person's next turn, given their last. Turns that went unused add up, as far as the burst. */
+export const nextTurn = (lastTurn: number, now: number): number =>
+  Math.max(lastTurn, now - LIMITS.burst * MILLIS_A_REQUEST) + MILLIS_A_REQUEST

@@ -1,0 +1,99 @@
+// All that the HTTP side keeps for one person. A session is looked up only here, so nobody can reach another's.
+import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
+import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as ExecutionStrategy from "effect/ExecutionStrategy"
+import * as Fiber from "effect/Fiber"
+import * as Scope from "effect/Scope"
+import { LIMITS } from "../../domain/access/limits.ts"
+import type { Row } from "../../domain/json.ts"
+import { Refused } from "../../errors/Refused.ts"
+import type { Person } from "../../layers/People.ts"
+import type { Services } from "../../layers/services.ts"
+import type { Tool } from "../../tools/defineTool.ts"
+import { isRequest } from "../messages.ts"
+import { makeAllowance } from "./allowance.ts"
+import { readMessage } from "./body.ts"
+import { type Answering, openSession, type Session } from "./session.ts"
+
+export interface Desk {
+  readonly post: Answering
+  readonly delete: Answering
+  readonly closeIdleSessions: Effect.Effect<void>
+}
+
+/** Many clients never end a session. At the limit, one that has been idle this long makes way for a new one. */
+const MAKES_WAY_AFTER_MILLIS = 60_000
+
+export const makeDesk = Effect.fnUntraced(function* (
+  person: Person,
+  tools: ReadonlyArray<Tool<Services>>
+): Effect.fn.Return<Desk> {
+  const [allowance, opening] = [yield* makeAllowance, yield* Effect.makeSemaphore(1)]
+  const sessions = new Map<string, Session>()
+  // Each session may wait for a write to be journalled, so they close side by side.
+  const owner = { ...person, scope: yield* Scope.fork(person.scope, ExecutionStrategy.parallel) }
+  let isClosed = false
+  yield* Scope.addFinalizer(
+    person.scope,
+    Effect.sync(() => {
+      isClosed = true
+      sessions.clear()
+    })
+  )
+
+  const close = (session: Session): Effect.Effect<void> =>
+    Effect.uninterruptible(Effect.suspend(() => (sessions.delete(session.id) ? session.close : Effect.void)))
+
+  /** The longest idle first. */
+  const idleFor = (millis: number): Effect.Effect<ReadonlyArray<Session>> =>
+    Effect.suspend(() =>
+      Effect.forEach([...sessions.values()], (session) => Effect.map(session.idleMillis, (idle) => ({ session, idle })))
+    ).pipe(
+      Effect.map((all) => all.filter(({ idle }) => idle >= millis).sort((a, b) => b.idle - a.idle)),
+      Effect.map((idle) => idle.map(({ session }) => session))
+    )
+
+  const open = Effect.gen(function* () {
+    if (isClosed) return yield* new Refused({ reason: "try_again", detail: "Your access has just changed. Try again." })
+    if (sessions.size >= LIMITS.sessions) {
+      const [idlest] = yield* idleFor(MAKES_WAY_AFTER_MILLIS)
+      const detail = `One person may have ${LIMITS.sessions} sessions. End one, or wait until one has been idle for a minute.`
+      yield* idlest ? close(idlest) : new Refused({ reason: "too_many_sessions", detail })
+    }
+    const session = yield* openSession(owner, tools)
+    sessions.set(session.id, session)
+    return session
+  }).pipe(opening.withPermits(1))
+
+  const namedSession: Effect.Effect<Session, Refused, HttpServerRequest> = Effect.gen(function* () {
+    const id = (yield* HttpServerRequest).headers["mcp-session-id"]
+    if (id === undefined)
+      return yield* new Refused({ reason: "bad_request", detail: "Send initialize first, then its Mcp-Session-Id." })
+    const detail = "This session has ended, or is not yours. Start a new one with initialize."
+    return sessions.get(id) ?? (yield* new Refused({ reason: "unknown_session", detail }))
+  })
+
+  const answer = Effect.fnUntraced(function* (message: Row) {
+    if (isRequest(message)) yield* allowance.call
+    if (message.method !== "initialize") return yield* (yield* namedSession).answer(message)
+    // Opened apart from the request, so that a client which leaves now cannot leave half a session behind.
+    const session = yield* Fiber.join(yield* Effect.forkDaemon(open))
+    return yield* Effect.tap(session.answer(message), ({ status }) => (status === 200 ? Effect.void : close(session)))
+  })
+
+  return {
+    post: Effect.flatMap(
+      Effect.zipRight(allowance.request, readMessage),
+      Either.match({
+        onLeft: (error): Answering => HttpServerResponse.unsafeJson(error, { status: 400 }),
+        onRight: answer
+      })
+    ),
+    delete: Effect.as(Effect.flatMap(namedSession, close), HttpServerResponse.empty({ status: 200 })),
+    closeIdleSessions: Effect.flatMap(idleFor(LIMITS.sessionIdleMinutes * 60_000), (idle) =>
+      Effect.forEach(idle, close, { discard: true })
+    )
+  }
+})

@@ -1,0 +1,97 @@
+import { createServer } from "node:http"
+import * as HttpMiddleware from "@effect/platform/HttpMiddleware"
+import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
+import * as Effect from "effect/Effect"
+import * as Ref from "effect/Ref"
+import * as Schedule from "effect/Schedule"
+import * as Scope from "effect/Scope"
+import { type Address, originOf } from "../../domain/access/address.ts"
+import { asRow } from "../../domain/json.ts"
+import { InvalidConfiguration } from "../../errors/ToolError.ts"
+import type { AuditLog } from "../../layers/AuditLog.ts"
+import { People, type Person } from "../../layers/People.ts"
+import type { Services } from "../../layers/services.ts"
+import type { Tool } from "../../tools/defineTool.ts"
+import { appFor } from "./app.ts"
+import { type Desk, makeDesk } from "./desk.ts"
+import { makeUnderway } from "./underway.ts"
+
+// An idle connection outlasts the minute for which proxies keep theirs, so that they never reuse one that has closed.
+const TIMEOUTS = {
+  headersTimeout: 10_000,
+  requestTimeout: 30_000,
+  connectionsCheckingInterval: 5000,
+  keepAliveTimeout: 125_000
+}
+const BETWEEN_SWEEPS = "5 seconds"
+// Together these keep the promise that the process is gone within five seconds.
+const TIME_TO_ANSWER = "1500 millis"
+const TIME_TO_JOURNAL = "2800 millis"
+const TIME_TO_FLUSH = "200 millis"
+
+const cannotListen = ({ host, port }: Address, cause: unknown): InvalidConfiguration => {
+  const { code } = asRow(cause)
+  const fix =
+    code === "EADDRINUSE" ? "Another program has that port; choose one with --port." : "Check --host and --port."
+  return new InvalidConfiguration({ detail: `Cannot listen on ${originOf(host, port)} (${code}). ${fix}` })
+}
+
+/** Serves the tools to `People` over Streamable HTTP until the scope closes. Gives the URL of `/mcp` where it listens. */
+export const serveHttp = Effect.fnUntraced(function* (
+  address: Address,
+  tools: ReadonlyArray<Tool<Services>>
+): Effect.fn.Return<string, InvalidConfiguration, People | AuditLog | Scope.Scope> {
+  const node = createServer(TIMEOUTS)
+  const server = yield* Effect.mapError(
+    NodeHttpServer.make(() => node, { host: address.host, port: address.port, backlog: 2048 }),
+    ({ cause }) => cannotListen(address, cause)
+  )
+  const origin = originOf(address.host, server.address._tag === "TcpAddress" ? server.address.port : address.port)
+  const url = new URL("/mcp", address.publicOrigin ?? origin)
+
+  const [requests, work, stopping] = [yield* makeUnderway, yield* makeUnderway, yield* Ref.make(false)]
+  const tracked = tools.map((tool) => ({ ...tool, call: (given: unknown) => work.track(tool.call(given)) }))
+
+  const desks = new Map<Person, Desk>()
+  const opening = yield* Effect.makeSemaphore(1)
+  const openDesk = Effect.fnUntraced(
+    function* (person: Person) {
+      const desk = desks.get(person) ?? (yield* makeDesk(person, tracked))
+      desks.set(person, desk)
+      yield* Scope.addFinalizer(
+        person.scope,
+        Effect.sync(() => desks.delete(person))
+      )
+      return desk
+    },
+    Effect.uninterruptible,
+    opening.withPermits(1)
+  )
+  const deskOf = (person: Person): Effect.Effect<Desk> =>
+    Effect.orElse(Effect.fromNullable(desks.get(person)), () => openDesk(person))
+
+  yield* server
+    .serve(appFor({ url, deskOf, isStopping: Ref.get(stopping) }), (handled) => requests.track(handled))
+    .pipe(HttpMiddleware.withTracerDisabledWhenEffect(() => true))
+  // There are no WebSockets here. With no listener, Node serves a request that offers an upgrade like any other.
+  node.removeAllListeners("upgrade")
+
+  yield* Effect.suspend(() => Effect.forEach([...desks.values()], (desk) => desk.closeIdleSessions)).pipe(
+    Effect.schedule(Schedule.spaced(BETWEEN_SWEEPS)),
+    Effect.interruptible,
+    Effect.forkScoped
+  )
+
+  // Quick calls get their replies. The rest are cancelled, which sends nothing more and sees through what has left.
+  const people = yield* People
+  yield* Effect.addFinalizer(() =>
+    Effect.gen(function* () {
+      yield* Ref.set(stopping, true)
+      yield* Effect.timeoutOption(requests.ended, TIME_TO_ANSWER)
+      const dismissing = yield* Effect.forkDaemon(Effect.ignore(people.replace({ provider: undefined, members: [] })))
+      yield* Effect.timeoutOption(Effect.zipRight(dismissing.await, work.ended), TIME_TO_JOURNAL)
+      yield* Effect.timeoutOption(requests.ended, TIME_TO_FLUSH)
+    }).pipe(Effect.interruptible, Effect.ensuring(Effect.sync(() => node.close().closeAllConnections())))
+  )
+  return `${origin}/mcp`
+})
