@@ -1,4 +1,4 @@
-// Builds dist/: the command (a launcher, one bundle, the sandbox), its licence notices, and the library with its types.
+// Builds dist/: the command (a launcher, one bundle, the sandbox), the SQL engine, its licence notices, and the library with its types.
 import { execFileSync } from "node:child_process"
 import { createHash } from "node:crypto"
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs"
@@ -7,6 +7,7 @@ import { type BuildOptions, build, type Plugin } from "esbuild"
 import manifest from "../package.json" with { type: "json" }
 import { noticesFor } from "./notices.ts"
 import { primeCodeCache } from "./primeCodeCache.ts"
+import { copyEngineFiles, engineAt } from "./sqlEngine.ts"
 
 const common = {
   bundle: true,
@@ -37,23 +38,33 @@ const results = await Promise.all([
     ...command,
     entryPoints: ["src/main.ts"],
     outfile: "dist/main.cjs",
-    plugins: [sandboxApart],
+    plugins: [sandboxApart, engineAt("./sql/engine.cjs")],
     banner: { js: '(function(module,exports,require,__filename,__dirname){"use strict";' },
     footer: { js: "})" }
   }),
   build({ ...command, entryPoints: ["src/sandbox/index.ts"], outfile: "dist/sandbox.cjs" }),
+  build({
+    ...command,
+    entryPoints: ["src/layers/internal/sql/child.ts"],
+    outfile: "dist/sql/engine.cjs",
+    supported: {},
+    // PGlite is handed all its files, so it never looks for one beside this address.
+    define: { "import.meta.url": "__filename" }
+  }),
   build({
     ...common,
     entryPoints: { index: "src/index.ts", sandbox: "src/sandbox/index.ts" },
     outdir: "dist/lib",
     format: "esm",
     splitting: true,
+    plugins: [engineAt("../sql/engine.cjs")],
     external: Object.keys(manifest.peerDependencies),
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url), __filename = import.meta.url;'
     }
   })
 ])
+await copyEngineFiles("dist/sql")
 
 // The launcher reads the bundle as Latin-1, which needs no decoding. esbuild escapes all but regular expressions.
 const bundle = readFileSync("dist/main.cjs", "utf8").replace(

@@ -11,7 +11,7 @@ import registry from "../server.json" with { type: "json" }
 import { startSandbox } from "../src/sandbox/index.ts"
 import { connect, environmentOf, filesUnder, makeHome } from "../test/support/connect.ts"
 
-const MOST_BYTES = 5_000_000
+const MOST_BYTES = 15_000_000
 const home = makeHome()
 const sandbox = await startSandbox()
 const env = environmentOf(sandbox, home)
@@ -23,8 +23,9 @@ const npm = (cwd: string, ...args: Array<string>): string =>
 
 const serves = async (launch: object): Promise<void> => {
   const { client, close, ok } = await connect(launch)
-  assert.equal((await client.listTools()).tools.length, 7, "only the read tools are listed")
+  assert.equal((await client.listTools()).tools.length, 10, "only the read tools are listed")
   assert.equal((await ok("xos_whoami")).person_name, "Demo Producer")
+  assert.deepEqual((await ok("xos_query", { sql: "select count(*) from projects" })).rows, [[3]], "the engine runs")
   await close()
 }
 

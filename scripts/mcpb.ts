@@ -6,7 +6,14 @@ import { join } from "node:path"
 
 const stage = mkdtempSync(join(tmpdir(), "xos-mcpb-"))
 cpSync("packaging/manifest.json", join(stage, "manifest.json"))
-for (const file of ["LICENSE", "dist/xos-mcp.cjs", "dist/main.cjs", "dist/sandbox.cjs", "dist/THIRD-PARTY-NOTICES.txt"])
-  cpSync(file, join(stage, file))
+for (const file of [
+  "LICENSE",
+  "dist/xos-mcp.cjs",
+  "dist/main.cjs",
+  "dist/sandbox.cjs",
+  "dist/sql",
+  "dist/THIRD-PARTY-NOTICES.txt"
+])
+  cpSync(file, join(stage, file), { recursive: true })
 execSync(`mcpb pack "${stage}" xos-mcp.mcpb`, { stdio: "inherit" })
 rmSync(stage, { recursive: true })

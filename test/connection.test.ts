@@ -147,7 +147,7 @@ test("a defect is -32603 for that call, and the server lives on", async () => {
 test("the 2.x client lists and calls tools, and sees -32602", async () => {
   const client = new Client2({ name: "test", version: "0" })
   await client.connect(new Transport2({ command: process.execPath, args: [BIN, "--demo"] }))
-  expect((await client.listTools()).tools).toHaveLength(7)
+  expect((await client.listTools()).tools).toHaveLength(10)
   expect((await client.callTool(LIST)).structuredContent.data).toHaveLength(3)
   await expect(client.callTool({ name: "xos_list", arguments: {} })).rejects.toMatchObject({ code: -32602 })
   await client.close()

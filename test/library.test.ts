@@ -37,6 +37,7 @@ test("the example compiles and runs against the packed package and its peers alo
   onTestFinished(close)
   const [{ id }] = (await ok("xos_list", { resource: "projects" })).data
   expect(await ok("gate_blockers", { project_id: id })).toEqual({ blockers: ["G1.BUDGET_ENVELOPE"] })
+  expect((await ok("xos_query", { sql: "select count(*) from projects" })).rows).toEqual([[3]])
   expect(await invalid("gate_blockers", {})).toContain("project_id is required")
   expect(await error("xos_action", { operation_id: "purchaseOrders.approve", id })).toMatchObject({
     error: "denied",

@@ -12,7 +12,10 @@ const READ_TOOLS = [
   "xos_list",
   "xos_get",
   "xos_read",
-  "xos_aggregate"
+  "xos_aggregate",
+  "xos_query",
+  "xos_find",
+  "xos_export"
 ]
 
 describe("running it", () => {

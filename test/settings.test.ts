@@ -64,7 +64,7 @@ test.each([
 
 test("--allow-delete with no write scope is read-only and says so; an unknown variable is pointed out", async () => {
   const { client, stderr } = await served(["--allow-delete"], {}, { env: { XOS_MCP_DENY_LIST_V2: "", XOS_KEY: "x" } })
-  expect((await client.listTools()).tools).toHaveLength(7)
+  expect((await client.listTools()).tools).toHaveLength(10)
   await until(() => /read-only[\s\S]*Did you mean XOS_MCP_DENY/.test(stderr()))
 })
 

@@ -7,8 +7,14 @@ import { quote } from "../domain/text.ts"
 type Flag = Pick<Setting, "flag" | "takes" | "help">
 
 const JSON_FLAG: Flag = { flag: "json", help: "Print JSON" }
+const CSV_FLAG: Flag = { flag: "csv", help: "query: print CSV" }
 
 export const COMMANDS = {
+  query: {
+    takes: "<sql>",
+    help: "Print the answer to one SELECT",
+    flags: [JSON_FLAG, CSV_FLAG]
+  },
   doctor: { takes: "", help: "Check the settings, the connection, the key and the folders", flags: [JSON_FLAG] },
   policy: { takes: "[operation]", help: "Show what the flags allow, or explain one decision", flags: [JSON_FLAG] },
   log: {
@@ -90,15 +96,15 @@ export const parseCommandLine = (args: ReadonlyArray<string>): Either.Either<Com
     const { flag, takes } = found
     if (takes && (token.value === undefined || token.value.startsWith("--")))
       return Either.left(`--${flag} needs a value: --${flag} <${takes}>.`)
-    if (token.value !== undefined && (flag === "demo" || flag === "json"))
+    if (token.value !== undefined && ["demo", "json", "csv"].includes(flag))
       return Either.left(`--${flag} takes no value.`)
     const value = token.value ?? "true"
     flags.set(flag, LISTS.has(flag) && flags.has(flag) ? `${flags.get(flag)},${value}` : value)
   }
-  const takesSubject = command === "config" || (command === "policy" && subject?.includes("."))
+  const takesSubject = command === "config" || command === "query" || (command === "policy" && subject?.includes("."))
   const stray = command ? (takesSubject ? extra[0] : subject) : first
   if (stray === undefined || flags.has("help")) return Either.right({ command, subject, flags })
   return Either.left(
-    `Unexpected argument ${quote(stray)}. The commands are ${Object.keys(COMMANDS).join(", ")}; policy takes an operation id such as budgets.create; a list takes commas and no spaces: --write a,b.`
+    `Unexpected argument ${quote(stray)}. The commands are ${Object.keys(COMMANDS).join(", ")}; query takes its SQL in quotes; policy takes an operation id such as budgets.create; a list takes commas and no spaces: --write a,b.`
   )
 }

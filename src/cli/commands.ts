@@ -1,5 +1,6 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import { lazily } from "../domain/lazy.ts"
 import { withoutKey } from "../domain/settings/connection.ts"
 import type { ToolError } from "../errors/ToolError.ts"
 import { toErrorBody } from "../errors/toFailure.ts"
@@ -14,6 +15,8 @@ import { log } from "./log.ts"
 import { policy } from "./policy.ts"
 import { print, type Report, tell } from "./print.ts"
 
+const queryCommand = lazily(() => import("./query.ts"))
+
 type Needs = Services | Credential | FileSystem
 
 const show = (
@@ -25,6 +28,8 @@ const show = (
 
 const reportOf = (command: Command, { flags, subject }: CommandLine): Effect.Effect<Report, ToolError, Needs> => {
   switch (command) {
+    case "query":
+      return Effect.flatMap(queryCommand, ({ query }) => query(subject, flags))
     case "doctor":
       return doctor
     case "policy":

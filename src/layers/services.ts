@@ -11,6 +11,7 @@ import type { InvalidConfiguration } from "../errors/ToolError.ts"
 import { Catalog } from "./Catalog.ts"
 import { checkSettingNames, XosConfig } from "./Config.ts"
 import { Credential } from "./Credential.ts"
+import { Exports } from "./Exports.ts"
 import { NodeClientLayer } from "./internal/http/NodeClient.ts"
 import { Sender } from "./internal/Sender.ts"
 import { Journal } from "./Journal.ts"
@@ -18,13 +19,14 @@ import { JournalStore } from "./JournalStore.ts"
 import { Pacer } from "./Pacer.ts"
 import { Reader } from "./Reader.ts"
 import { Rows } from "./Rows.ts"
+import { SqlEngine } from "./SqlEngine.ts"
 import { WriteCount } from "./WriteCount.ts"
 import { WritePolicy } from "./WritePolicy.ts"
 import { Writer } from "./Writer.ts"
 import { XosApi } from "./XosApi.ts"
 
 /** One for the process. They hold no credential. */
-export type ServerServices = Catalog | JournalStore
+export type ServerServices = Catalog | JournalStore | SqlEngine | Exports
 
 /** One for each caller, over that caller's `Credential` and `WritePolicy`. */
 export type CallerServices = Pacer | XosApi | Reader | Rows | Journal | WriteCount | Writer
@@ -40,9 +42,11 @@ export const NodePlatformLayer: Layer.Layer<HttpClient | FileSystem, never, XosC
   NodeFileSystem.layer
 )
 
-export const ServerLayer: Layer.Layer<ServerServices, never, XosConfig | HttpClient | FileSystem> = Layer.merge(
+export const ServerLayer: Layer.Layer<ServerServices, never, XosConfig | HttpClient | FileSystem> = Layer.mergeAll(
   Catalog.layer,
-  JournalStore.layer
+  JournalStore.layer,
+  SqlEngine.layer,
+  Exports.layer
 )
 
 export const CallerLayer: Layer.Layer<

@@ -6,10 +6,13 @@ import { create } from "./create.ts"
 import type { Tool } from "./defineTool.ts"
 import { remove } from "./delete.ts"
 import { describeOperation } from "./describeOperation.ts"
+import { exportFile } from "./export.ts"
+import { find } from "./find.ts"
 import { get } from "./get.ts"
 import { list } from "./list.ts"
 import { listResources } from "./listResources.ts"
 import { plan } from "./plan.ts"
+import { query } from "./query.ts"
 import { read } from "./read.ts"
 import { update } from "./update.ts"
 import { whoami } from "./whoami.ts"
@@ -22,6 +25,9 @@ export const tools: ReadonlyArray<Tool<Services>> = [
   get,
   read,
   aggregate,
+  query,
+  find,
+  exportFile,
   create,
   update,
   action,

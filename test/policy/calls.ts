@@ -1,4 +1,5 @@
 // Generated conversations with the server: settings, and tool calls about the same few resources.
+import { randomUUID } from "node:crypto"
 import * as fc from "effect/FastCheck"
 import { etagOf } from "../../src/sandbox/handlers/call.ts"
 import { entriesAbout, operation, settingsFrom, weighted } from "./catalogs.ts"
@@ -33,6 +34,15 @@ const REFERENCES = {
   shifts: ["membership_id.person_id", "full_name", ["memberships", "people"]]
 }
 
+/** The same roads in SQL. A line's currency is looked up in its order, which the query does not name. */
+const JOINS = {
+  records: "select count(*) from records r join projects p on p.id = r.project_id",
+  calendars: "select (select name from projects p where p.id = project_id) from calendars",
+  purchaseOrders: "select id from purchase_orders where vendor_id not in (select id from vendors)",
+  poLines: "select currency, sum(unit_price_minor) from po_lines group by 1",
+  shifts: "select full_name from shifts s join memberships m on m.id = membership_id join people p on p.id = person_id"
+}
+
 const OTHER_FOCUSES = "projects vendors apiKeys aiSuggestions orgDeletionRequests integrations automations objects"
 
 const ODD_VALUES = ["", " ", ".", "..", "%2e%2e", "a/b", "../api-keys", "..%2Fapi-keys", "x/transition", "x?y", "x#y"]
@@ -44,17 +54,18 @@ const siblingsIn = (operations) => operations.filter((one) => /^[^{]/.test(secon
 
 const STANDARD_VERBS = ["list", "get", "create", "update", "delete"]
 const COMMON_VERBS = ["list", "get", "update", "delete"]
-const TOOLS = "list_resources describe_operation whoami list get read aggregate create update action delete plan"
+const TOOLS = "list_resources describe_operation whoami list get read aggregate find create update action delete plan"
 
 const oneOr = (fallback, values) => (values.length > 0 ? fc.constantFrom(...values) : fc.constant(fallback))
 
-const callsAbout = (near) =>
+const callsAbout = (near, withSql) =>
   fc.record({
     about: fc.constantFrom(...near.flatMap(({ id, verb }) => (COMMON_VERBS.includes(verb) ? [id, id, id] : [id]))),
     tool: weighted(
       [6, fc.constant("its own")],
       [3, fc.constant("plan")],
       [1, fc.constant("aggregate")],
+      [withSql ? 13 : 1, withSql ? fc.constantFrom("query", "export") : fc.constant("find")],
       [3, fc.constantFrom(...TOOLS.split(" "))]
     ),
     row: fc.nat(20),
@@ -68,10 +79,13 @@ const callsAbout = (near) =>
     undo: fc.boolean()
   })
 
+/** A conversation with SQL in it starts an engine, which takes longer than all the rest of it. */
+const SOMETIMES = weighted([15, fc.constant(false)], [1, fc.constant(true)])
+
 export const conversations = (operations) =>
   fc
-    .tuple(fc.constantFrom(...Object.keys(REFERENCES)), fc.constantFrom(...OTHER_FOCUSES.split(" ")))
-    .chain(([first, second]) => {
+    .tuple(fc.constantFrom(...Object.keys(REFERENCES)), fc.constantFrom(...OTHER_FOCUSES.split(" ")), SOMETIMES)
+    .chain(([first, second, withSql]) => {
       const of = (...resources) => operations.filter(({ resource }) => resources.includes(resource))
       const near = of(first, second)
       const onTheWay = of(...REFERENCES[first][2], "trashItems", "people", "organizations")
@@ -91,7 +105,7 @@ export const conversations = (operations) =>
             ]
           )
         ),
-        calls: fc.array(weighted([2, callsAbout(of(first))], [1, callsAbout(of(second))]), {
+        calls: fc.array(weighted([2, callsAbout(of(first), withSql)], [1, callsAbout(of(second), withSql)]), {
           minLength: 6,
           maxLength: 12
         })
@@ -110,6 +124,7 @@ const toolCall = (sandbox, subject, { byName, odd, row, tool, wide }) => {
   const body = BODIES[operation_id]
   const [chain, field] = (wide && REFERENCES[resource]) || []
   const filter = { id: { in: rows.slice(0, 3).map((one) => one.id) } }
+  const sql = (wide && JOINS[resource]) || `select count(*) from ${resource}`
   const general = method === "GET" ? "read" : "action"
   const own = STANDARD_VERBS.includes(verb) ? verb : general
   const chosen = tool === "its own" ? own : tool
@@ -123,6 +138,9 @@ const toolCall = (sandbox, subject, { byName, odd, row, tool, wide }) => {
     aggregate: byName
       ? { resource, group_by: chain && `${chain}.${field}` }
       : { resource, filter: chain && { [`${chain}.${field}`]: { is_null: false } } },
+    query: { sql },
+    find: { text: "Harbor", resources: wide ? undefined : resource },
+    export: { sql, name: `${randomUUID()}.csv` },
     create: { resource, ...byPath, body },
     update: { resource, ...target, body: body ?? {}, if_match: existing ? etagOf(existing) : '"0"' },
     action: { operation_id, ...target, body },

@@ -1,9 +1,10 @@
+import { rmSync } from "node:fs"
 import * as fc from "effect/FastCheck"
-import { expect, test } from "vitest"
+import { expect, onTestFinished, test } from "vitest"
 import { className } from "../../src/domain/policy/classify.ts"
 import { tools } from "../../src/index.ts"
 import { startSandbox } from "../../src/sandbox/index.ts"
-import { UNLIMITED } from "../support/connect.ts"
+import { makeHome, UNLIMITED } from "../support/connect.ts"
 import { isContract } from "../support/harness.ts"
 import { inProcess } from "../support/inProcess.ts"
 import { conversations, operationsOf, play } from "./calls.ts"
@@ -23,10 +24,12 @@ test("whatever the settings and the calls, the API receives only requests that t
   const operations = await inSandbox(operationsOf)
   const byId = new Map(operations.map((operation) => [operation.id, operation]))
   const seen = new Set()
+  const exportDir = makeHome()
+  onTestFinished(() => rmSync(exportDir, { recursive: true }))
 
   const property = fc.asyncProperty(conversations(operations), ({ calls, settings }) =>
     inSandbox(async (sandbox) => {
-      const server = await inProcess(sandbox, settings)
+      const server = await inProcess(sandbox, { ...settings, exportDir })
       const endings = []
       try {
         for (const call of calls) endings.push(...(await play(server, sandbox, operations, call)))
@@ -52,13 +55,15 @@ test("whatever the settings and the calls, the API receives only requests that t
   const mustHappen = [
     ...tools.map(({ name }) => `${name} ok`),
     ...["create", "update", "action", "delete", "plan"].map((tool) => `xos_${tool} outside_write_scope`),
-    ...["list", "get", "read", "aggregate", "update", "action", "plan"].map((tool) => `xos_${tool} denied`),
+    ...["list", "get", "read", "aggregate", "query", "find", "export", "update", "action", "plan"].map(
+      (tool) => `xos_${tool} denied`
+    ),
     ...["ordinary", "destructive", "indirect", "privileged", "indirect, privileged"].map((name) => `sent ${name}`),
     ...["POST", "PATCH", "DELETE"].map((method) => `committed ${method}`),
     "applied undo ok",
     "xos_get invalid",
     "xos_plan invalid_configuration"
   ]
-  expect(tools).toHaveLength(13)
+  expect(tools).toHaveLength(16)
   expect(mustHappen.filter((what) => !seen.has(what))).toEqual([])
-})
+}, 180_000)

@@ -1,0 +1,90 @@
+// Where `xos_find` looks for a text, and what it makes of the rows that come back.
+import type { Operation } from "./contract/Contract.ts"
+import { keyOf, rowShape } from "./contract/shapes.ts"
+import { asText, type Row } from "./json.ts"
+import type { Condition } from "./query/conditions.ts"
+import { handlesOf, handleValue, isPartOfName } from "./query/handles.ts"
+import { column, where } from "./query/query.ts"
+import { nameFields } from "./query/references.ts"
+import { isName } from "./values/read.ts"
+import { loosely } from "./values/spelling.ts"
+import { names } from "./xos/fact.ts"
+
+/** What people mean most, the likeliest first. Each costs a request for each of its fields. */
+export const USUAL_RESOURCES: ReadonlyArray<string> = names(`projects people purchaseOrders invoices venues records
+  documents workOrders assetUnits certifications scopeNodes budgets budgetLines poLines expenses`)
+
+export interface Match {
+  readonly resource: string
+  readonly id: unknown
+  readonly label: string
+  readonly field: string
+}
+
+/** One request's worth: the rows that meet the condition and then pass `fits`. */
+export interface Look {
+  readonly condition: Condition
+  readonly fits: (row: Row) => boolean
+}
+
+const ownHandles = (list: Operation): ReturnType<typeof handlesOf> =>
+  handlesOf(list).filter((path) => path.links.length === 0 && !isPartOfName(path) && path.field.name !== "line_number")
+
+const textFields = (list: Operation): ReadonlyArray<string> => {
+  const described = [...rowShape(list).fields.values()].filter(
+    ({ maskable, name }) => name === "description" && !maskable
+  )
+  const all = [...ownHandles(list).map(({ field }) => field), ...described].filter(({ kind }) => kind === "text")
+  return [...new Set(all.map(({ name }) => name))]
+}
+
+/** Rows that hold the text as it is spelt, or have it as their number or id. */
+export const exactLooks = (list: Operation, text: string): ReadonlyArray<Look> => {
+  const key = column(list, keyOf(list) ?? "")
+  const byNumber = ownHandles(list).flatMap((path): ReadonlyArray<Condition> => {
+    const number = handleValue(list, path, text)
+    return typeof number === "number" ? [{ path, operator: "in", values: [number] }] : []
+  })
+  const conditions: ReadonlyArray<Condition> =
+    key.field.kind === "uuid" && !isName(key.field, text)
+      ? [{ path: key, operator: "in", values: [String(text).toLowerCase()] }]
+      : [...byNumber, ...textFields(list).map((name) => where(list, name, { operator: "contains", value: text }))]
+  return conditions.map((condition) => ({ condition, fits: () => true }))
+}
+
+export const hasText = (list: Operation): boolean => textFields(list).length + ownHandles(list).length > 0
+
+/** The letters that take no accent in the languages of Western Europe and the Americas, and digits. */
+const NEVER_ACCENTED = /[bdfghjklmpqrstvwxz\d]+/g
+
+/** Rows whose name holds every word, with or without accents. XOS is asked for a run of letters that can have none. */
+export const looseLooks = (list: Operation, text: string): ReadonlyArray<Look> => {
+  const words = loosely(text).match(/[\p{L}\d]+/gu) ?? []
+  const [run = ""] = words.flatMap((word) => word.match(NEVER_ACCENTED) ?? []).sort((a, b) => b.length - a.length)
+  const fields = words.length > 0 ? textFields(list).filter((name) => nameFields(list).includes(name)) : []
+  return fields.map((name) => ({
+    condition: where(list, name, { operator: "contains", value: run }),
+    fits: (row) => words.every((word) => loosely(asText(row[name])).includes(word))
+  }))
+}
+
+const LONGEST_LABEL = 120
+
+export const toMatch = (list: Operation, row: Row, { condition }: Look): Match => {
+  const [label = ""] = [...nameFields(list), ...ownHandles(list).map(({ field }) => field.name)].flatMap((name) =>
+    typeof row[name] === "number" ? [`${name} ${row[name]}`] : asText(row[name]) || []
+  )
+  return {
+    resource: list.resource,
+    id: row[keyOf(list) ?? ""],
+    label: label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL).toWellFormed()}…` : label,
+    field: condition.path.field.name
+  }
+}
+
+/** A row that is called just that comes first, and one that has the text only in its description last. */
+export const bestFirst = (matches: ReadonlyArray<Match>, text: string): ReadonlyArray<Match> => {
+  const rank = ({ field, label }: Match): number =>
+    loosely(label) === loosely(text) || /(?:number|key)$/.test(field) ? 0 : field === "description" ? 2 : 1
+  return matches.toSorted((a, b) => rank(a) - rank(b))
+}

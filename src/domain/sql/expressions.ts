@@ -1,0 +1,121 @@
+// Reads the expressions in EXPLAIN's output. PostgreSQL prints them in one strict form: every operation has its own
+// parentheses and every column its table's alias. What is not recognised here is never pushed down, which is safe.
+
+const NAME = `(?:[a-z_][a-z0-9_]*|"(?:[^"]|"")+")`
+const QUOTED = /'(?:[^']|'')*'|"(?:[^"]|"")*"/g
+const ONE_COLUMN = new RegExp(`^(${NAME})\\.(${NAME})$`)
+const LITERAL_OR_COLUMN = new RegExp(`'(?:[^']|'')*'|(${NAME})\\.(${NAME}|\\*)|${NAME}`, "g")
+
+export const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`
+
+export const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`
+
+/** The text of a quoted name or literal. A bare name is its own text. */
+export const unquoted = (text: string): string => {
+  const mark = text.charAt(0)
+  return mark === '"' || mark === "'" ? text.slice(1, -1).replaceAll(mark + mark, mark) : text
+}
+
+export interface ColumnName {
+  readonly alias: string
+  readonly name: string
+}
+
+export const asColumn = (expression: string): ColumnName | undefined => {
+  const [, alias, name] = ONE_COLUMN.exec(expression) ?? []
+  return alias && name ? { alias: unquoted(alias), name: unquoted(name) } : undefined
+}
+
+/** A whole row is named `*`. */
+export const columnsIn = (expression: string): ReadonlyArray<ColumnName> =>
+  [...expression.matchAll(LITERAL_OR_COLUMN)].flatMap(([, alias, name]) =>
+    alias && name ? [{ alias: unquoted(alias), name: unquoted(name) }] : []
+  )
+
+const withoutQuoted = (expression: string): string => expression.replace(QUOTED, (text) => "_".repeat(text.length))
+
+export const hasSubquery = (expression: string): boolean => /SubPlan|InitPlan|\$\d/.test(withoutQuoted(expression))
+
+export const isConstant = (expression: string): boolean =>
+  columnsIn(expression).length === 0 && !hasSubquery(expression)
+
+/** Text of the same length in which all that is quoted or bracketed is blank, so that only the top level shows. */
+const outline = (expression: string): string => {
+  let depth = 0
+  return withoutQuoted(expression).replace(/[\s\S]/g, (character) => {
+    if (")]".includes(character)) depth -= 1
+    const shown = depth === 0 ? character : "_"
+    if ("([".includes(character)) depth += 1
+    return shown
+  })
+}
+
+export const unwrapped = (expression: string): string =>
+  /^\(_*\)$/.test(outline(expression)) ? expression.slice(1, -1) : expression
+
+const operandsOf = (expression: string, connective: "AND" | "OR"): ReadonlyArray<string> => {
+  const inner = unwrapped(expression)
+  const separator = ` ${connective} `
+  let from = 0
+  const operands = outline(inner)
+    .split(separator)
+    .map(({ length }) => {
+      from += length + separator.length
+      return inner.slice(from - length - separator.length, from - separator.length)
+    })
+  return operands.length > 1 ? operands.flatMap((operand) => operandsOf(operand, connective)) : [expression]
+}
+
+export const conjunctsOf = (expression: string | undefined): ReadonlyArray<string> =>
+  expression === undefined ? [] : operandsOf(expression, "AND")
+
+export interface Comparison {
+  readonly left: string
+  /** `= ANY` and `<> ALL` have an array on their right. */
+  readonly operator: string
+  readonly right: string
+}
+
+const OPERATOR = / (= ANY|<> ALL|=|<>|<=|>=|<|>|~~\*?) (?!ANY |ALL )/
+const MIRRORED: Readonly<Record<string, string>> = { "=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<=" }
+
+const asWritten = (expression: string): Comparison | undefined => {
+  const inner = unwrapped(expression)
+  const found = OPERATOR.exec(outline(inner))
+  if (!found?.[1] || /^NOT | (?:AND|OR) /.test(outline(inner))) return undefined
+  const [left, operator, right] = [inner.slice(0, found.index), found[1], inner.slice(found.index + found[0].length)]
+  const mirrored = MIRRORED[operator]
+  if (mirrored && isConstant(left)) return { left: right, operator: mirrored, right: left }
+  return { left, operator, right: operator.includes(" ") ? unwrapped(right) : right }
+}
+
+/** A constant is put on the right, and `a = 1 OR a = 2` is read as `a = ANY (ARRAY[1, 2])`. */
+export const asComparison = (expression: string): Comparison | undefined => {
+  const cases = operandsOf(expression, "OR").map(asWritten)
+  const [first] = cases
+  if (!first || cases.length === 1) return first
+  return cases.every((other) => other?.operator === "=" && other.left === first.left)
+    ? { left: first.left, operator: "= ANY", right: `ARRAY[${cases.map((other) => other?.right).join(", ")}]` }
+    : undefined
+}
+
+/** What is inside the parentheses of each call of `sum` or `avg`. */
+export const summedIn = (expression: string): ReadonlyArray<string> =>
+  [...withoutQuoted(expression).matchAll(/\b(?:sum|avg)(?=\((?!DISTINCT))/g)].map(({ 0: name, index }) => {
+    const rest = expression.slice(index + name.length)
+    return rest.slice(1, outline(rest).indexOf(")"))
+  })
+
+const TEXT_TEST = new RegExp(`\\((${NAME}\\.${NAME}) (=|<>|= ANY|<> ALL) \\(?('(?:[^']|'')*')::text`, "g")
+
+/** Each text that a column is compared with for equality, wherever in the expression. */
+export const textsComparedIn = (expression: string): ReadonlyArray<ColumnName & { readonly text: string }> =>
+  [...expression.matchAll(TEXT_TEST)].flatMap(([, left = "", operator = "", right = ""]) => {
+    const column = asColumn(left)
+    const texts = operator.includes(" ")
+      ? [...unquoted(right).matchAll(/"((?:[^"\\]|\\.)*)"|[^{},]+/g)].map(
+          ([bare, inQuotes]) => inQuotes?.replace(/\\(.)/g, "$1") ?? bare
+        )
+      : [unquoted(right)]
+    return column ? texts.map((text) => ({ ...column, text })) : []
+  })

@@ -1,0 +1,57 @@
+// PostgreSQL's refusals, in words from which an agent can mend its query at the next try.
+import * as Either from "effect/Either"
+import type { SqlError } from "../../errors/SqlError.ts"
+import { InvalidParams, UnknownName } from "../../errors/ToolError.ts"
+import type { BadArguments } from "../checked.ts"
+import type { Contract } from "../contract/Contract.ts"
+import { nearest } from "../names.ts"
+import { listed, printable, quote } from "../text.ts"
+import { type Table, tableNameOf } from "./tables.ts"
+import { ONLY_SELECT } from "./text.ts"
+
+const unknownTable = (contract: Contract, name: string): string => {
+  const resource = Either.getOrUndefined(contract.findResource(name))
+  if (resource && !resource.operations.some(tableNameOf)) {
+    return `${resource.name} is not a table, as it has no list that works without parameters. Its operations: ${listed(resource.operations.map(({ id }) => id))}.`
+  }
+  const names = [...contract.operations.values()].flatMap((operation) => tableNameOf(operation) ?? [])
+  return `Unknown table ${quote(name)}. Nearest: ${listed(nearest(name, names, 5))}. To search by meaning, call xos_list_resources with a query.`
+}
+
+const MOST_TABLES_SHOWN = 6
+
+const columnsOf = (tables: ReadonlyArray<Table>, wanted: string): string => {
+  const namesIn = ({ columns }: Table): ReadonlyArray<string> => columns.map(({ name }) => name)
+  const lists = tables.slice(0, MOST_TABLES_SHOWN).map((table) => `${table.name} has ${listed(namesIn(table), 80)}.`)
+  return tables.length > 0 ? `Nearest: ${listed(nearest(wanted, tables.flatMap(namesIn)))}. ${lists.join(" ")}` : ""
+}
+
+const ADVICE: ReadonlyArray<readonly [RegExp, string]> = [
+  [/multiple commands|data-modifying|INTO is not allowed/, ONLY_SELECT],
+  [
+    /near "(?:insert|update|delete|merge|create|drop|alter|truncate|copy|set|show|explain|describe|do|call)"/i,
+    ONLY_SELECT
+  ],
+  [/for type uuid/, "An id is a UUID. To go by a name or number, join to the table that has it."],
+  [/date\/time field value|for type (?:date|timestamp)/, "Write a date as '2027-06-17', a time as '2027-06-17 14:00'."],
+  [/^function .*numeric.* does not exist/, "Where a whole number is needed, cast with ::int. Note that 7/2 is 3.5."],
+  [/^function m(?:in|ax)\(uuid\)/, "Cast the id with ::text."],
+  [/^division by zero/, "Divide by nullif(x, 0)."]
+]
+
+export const toMistake = (
+  { code, hint, message }: SqlError,
+  contract: Contract,
+  tables: ReadonlyArray<Table>
+): BadArguments => {
+  const said = `${printable(message.slice(0, 300))}.`
+  const table = /^relation "(.*)" does not exist$/s.exec(message)?.[1]
+  if (table !== undefined) return new UnknownName({ message: unknownTable(contract, table) })
+  if (code === "42703") {
+    const wanted = /(\w+)"? (?:does not exist|specified in)/.exec(message)?.[1] ?? ""
+    const quoting = message.includes('column "') && /[^a-z0-9_]/.test(wanted) ? " Text goes in single quotes." : ""
+    return new UnknownName({ message: `${said}${quoting} ${columnsOf(tables, wanted)}`.trim() })
+  }
+  const advice = ADVICE.find(([pattern]) => pattern.test(message))?.[1] ?? printable(hint?.slice(0, 300) ?? "")
+  return new InvalidParams({ message: `PostgreSQL says: ${said} ${advice}`.trim() })
+}

@@ -1,0 +1,85 @@
+// What a reader of the answer should know about the rows behind it.
+import { groupBy } from "../json.ts"
+import { counted, listed } from "../text.ts"
+import { arithmeticNotes } from "../xos/arithmetic.ts"
+import { cautionFor } from "../xos/cautions.ts"
+import { type Contents, type Reckoning, type Used, usedIn } from "./guards.ts"
+import type { Link, Plan, Scan, Sum } from "./plan.ts"
+import type { Found } from "./reads.ts"
+import { type Column, columnNamed } from "./tables.ts"
+import type { Usage } from "./usage.ts"
+
+const archivedNotes = (contents: Contents, usage: Usage): ReadonlyArray<string> =>
+  [...contents].flatMap(([table, rows]) => {
+    const column = columnNamed(table, "archived")
+    const count = rows.filter((row) => column?.valueIn(row) === true).length
+    if (!column || count === 0) return []
+    const advice = usage.named(table).includes(column) ? "" : ' "not archived" leaves them out.'
+    return [`Read ${counted(count, "archived row")} of ${table.name}.${advice}`]
+  })
+
+const unpricedNotes = ({ column, rows, table }: Used): ReadonlyArray<string> => {
+  const count = rows.filter((row) => column.valueIn(row) === null && !column.mask?.valueIn(row)).length
+  return column.role === "money" && count > 0
+    ? [
+        `${table.name}.${column.name} is null (unpriced, not zero) in ${counted(count, "row")}, which sums and comparisons skip.`
+      ]
+    : []
+}
+
+/** Some row of `from` matches several rows of `to` on all these equalities, which are between the same two scans. */
+const matchesSeveral = (found: Found, joins: ReadonlyArray<Link>): boolean => {
+  const tuplesOf = (side: "from" | "to"): ReadonlyArray<string> =>
+    (joins[0] ? (found.get(joins[0][side].scan) ?? []) : [])
+      .map((row) => joins.map((join) => join[side].column.valueIn(row)))
+      .filter((values) => !values.includes(null))
+      .map((values) => JSON.stringify(values))
+  const matches = groupBy(tuplesOf("to"), (tuple) => tuple)
+  return tuplesOf("from").some((tuple) => (matches.get(tuple)?.length ?? 0) > 1)
+}
+
+/** Follows the joins outwards from the summed rows, to the first that makes several rows of one. */
+const repeaterOf = (found: Found, joins: Sum["joins"], reached: ReadonlyArray<Scan>): Scan | undefined => {
+  const outwards = joins.filter(({ from, to }) => reached.includes(from.scan) && !reached.includes(to.scan))
+  const [first] = outwards
+  if (!first) return undefined
+  const alike = outwards.filter(({ from, to }) => from.scan === first.from.scan && to.scan === first.to.scan)
+  return matchesSeveral(found, alike) ? first.to.scan : repeaterOf(found, joins, [...reached, first.to.scan])
+}
+
+const repeatNotes = (found: Found, { sums }: Plan): ReadonlyArray<string> =>
+  sums.flatMap(({ joins, over }) => {
+    const repeater = repeaterOf(
+      found,
+      joins,
+      over.map(({ scan }) => scan)
+    )
+    const summed = listed(over.map(({ column, scan }) => `${scan.table.name}.${column.name}`))
+    return repeater
+      ? [
+          `The join to ${repeater.table.name} repeats rows, so a sum or average of ${summed} counts some of them more than once. Total each table in a subquery before joining.`
+        ]
+      : []
+  })
+
+export const notesOn = (
+  contents: Contents,
+  found: Found,
+  { hasTotals, plan, usage }: Reckoning
+): ReadonlyArray<string> => {
+  const used = usedIn(contents, usage)
+  const fields = used.flatMap(({ column }) => column.source ?? [])
+  const isCompared = ({ name }: Column): boolean =>
+    plan.scans.some(({ conjuncts }) =>
+      conjuncts.some((conjunct) => conjunct.includes(`.${name}`) && /[<>]/.test(conjunct))
+    )
+  return [
+    ...repeatNotes(found, plan),
+    ...used.filter(({ column }) => hasTotals || isCompared(column)).flatMap(unpricedNotes),
+    ...archivedNotes(contents, usage),
+    ...[...contents.keys()].flatMap(({ list }) => [
+      ...(hasTotals ? arithmeticNotes(list.resource, fields) : []),
+      ...[cautionFor(list.id) ?? []].flat()
+    ])
+  ]
+}

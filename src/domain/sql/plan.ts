@@ -1,0 +1,208 @@
+// What PostgreSQL's plan for a query says about the rows that it needs. PostgreSQL runs the whole query again over
+// what is fetched, so fetching too much is always safe. Each rule here says why some rows can be left out.
+import { asColumn, asComparison, columnsIn, conjunctsOf, summedIn } from "./expressions.ts"
+import type { Column, Table } from "./tables.ts"
+
+/** One node of `EXPLAIN (VERBOSE, FORMAT JSON)`. */
+export interface PlanNode {
+  readonly "Node Type": string
+  readonly "Parent Relationship"?: string
+  readonly "Subplan Name"?: string
+  readonly "Relation Name"?: string
+  readonly "Join Type"?: string
+  readonly "Hash Cond"?: string
+  readonly "Merge Cond"?: string
+  readonly "Join Filter"?: string
+  readonly "Sort Key"?: ReadonlyArray<string>
+  readonly "Grouping Sets"?: unknown
+  readonly Alias?: string
+  readonly Filter?: string
+  readonly Output?: ReadonlyArray<string>
+  readonly Plans?: ReadonlyArray<PlanNode>
+}
+
+/** One reading of a table. A table that is joined to itself has two. */
+export interface Scan {
+  readonly alias: string
+  readonly table: Table
+  /** A row that fails any of these plays no part in the answer. */
+  readonly conjuncts: ReadonlyArray<string>
+}
+
+export interface ScanColumn {
+  readonly scan: Scan
+  readonly column: Column
+}
+
+/** A row of `to` plays no part in the answer unless a row of `from` has its value. */
+export interface Link {
+  readonly from: ScanColumn
+  readonly to: ScanColumn
+}
+
+/** A `sum` or `avg` over the rows of some scans, and the equalities of the joins that feed it. */
+export interface Sum {
+  readonly over: ReadonlyArray<ScanColumn>
+  readonly joins: ReadonlyArray<Link>
+}
+
+export interface Plan {
+  readonly scans: ReadonlyArray<Scan>
+  readonly links: ReadonlyArray<Link>
+  /** The columns by which a correlated subquery looks rows up, once for each outer row. */
+  readonly lookedUp: ReadonlyArray<ScanColumn>
+  readonly sums: ReadonlyArray<Sum>
+  readonly expressions: ReadonlyArray<string>
+}
+
+/** A scan's column, under the name by which the nodes above know it. */
+interface Visible extends ScanColumn {
+  readonly alias: string
+  readonly name: string
+  /** Leaving out the rows with some value here changes only the tuples that have that value, or null. */
+  readonly canNarrow: boolean
+  readonly isGrouped: boolean
+}
+
+interface Flow {
+  readonly columns: ReadonlyArray<Visible>
+  readonly joins: ReadonlyArray<Link>
+}
+
+const JOINS = ["Hash Join", "Merge Join", "Nested Loop"]
+const ROW_BY_ROW = ["Hash", "Sort", "Incremental Sort", "Materialize", "Memoize", "Result", "ProjectSet"]
+const GROUPING = ["Aggregate", "Group"]
+/** Which rows these keep, or what they add to them, depends on the other rows. */
+const WHOLE_INPUT = ["Limit", "Unique", "WindowAgg"]
+
+/** The sides whose unmatched rows are dropped. Those of a preserved side reach the answer, and are never left out. */
+const DROPS_UNMATCHED: Readonly<Record<string, ReadonlyArray<string>>> = {
+  Inner: ["Outer", "Inner"],
+  Semi: ["Outer", "Inner"],
+  "Right Semi": ["Outer", "Inner"],
+  Left: ["Inner"],
+  Anti: ["Inner"],
+  Right: ["Outer"],
+  "Right Anti": ["Outer"]
+}
+
+const NOTHING: Flow = { columns: [], joins: [] }
+
+const isSubplan = (node: PlanNode): boolean => node["Subplan Name"] !== undefined
+
+export const inputsOf = (node: PlanNode): ReadonlyArray<PlanNode> => node.Plans?.filter((own) => !isSubplan(own)) ?? []
+
+const find = (columns: ReadonlyArray<Visible>, expression = ""): Visible | undefined => {
+  const wanted = asColumn(expression)
+  return wanted && columns.find(({ alias, name }) => alias === wanted.alias && name === wanted.name)
+}
+
+/** Types whose equal values are equal in JavaScript too. A guard must see every row of a maskable or money column. */
+const areAlike = (from: Column, to: Column): boolean =>
+  ["uuid", "text", "numeric", "integer", "date"].includes(to.type) &&
+  from.type.replace("[]", "") === to.type &&
+  [from, to].every(({ mask, role }) => !mask && role !== "money" && role !== "parent's currency")
+
+/** The equalities among `conjuncts` between a column of `targets` and one that `source` knows. */
+const equalities = (
+  conjuncts: ReadonlyArray<string>,
+  targets: ReadonlyArray<Visible>,
+  source: (expression: string) => Visible | undefined
+): ReadonlyArray<{ readonly from: Visible; readonly to: Visible }> =>
+  conjuncts.flatMap((conjunct) => {
+    const { left = "", operator, right = "" } = asComparison(conjunct) ?? {}
+    const readings = operator === "=" || operator === "= ANY" ? [[left, right]] : []
+    if (operator === "=") readings.push([right, left])
+    return readings.flatMap(([target, other = ""]) => {
+      const [to, from] = [find(targets, target), source(other)]
+      return to && from && areAlike(from.column, to.column) ? [{ from, to }] : []
+    })
+  })
+
+/** `subqueries` gives the column names of each subquery in FROM, by its alias. */
+export const readPlan = (
+  root: PlanNode,
+  tables: ReadonlyArray<Table>,
+  subqueries: ReadonlyMap<string, ReadonlyArray<string>>
+): Plan => {
+  const [scans, links, sums, expressions] = [[] as Scan[], [] as Link[], [] as Sum[], [] as string[]]
+  const lookedUp: Array<ScanColumn> = []
+  const subqueryValues = new Map<string, Visible | undefined>()
+
+  const scanned = (node: PlanNode, table: Table, enclosing: ReadonlyArray<Visible>): Flow => {
+    const scan = { alias: node.Alias ?? "", table, conjuncts: conjunctsOf(node.Filter) }
+    const named = { scan, alias: scan.alias, canNarrow: true, isGrouped: false }
+    const columns = table.columns.map((column) => ({ ...named, column, name: column.name }))
+    scans.push(scan)
+    const correlated = equalities(scan.conjuncts, columns, (other) => find(enclosing, other))
+    links.push(...correlated, ...equalities(scan.conjuncts, columns, (other) => subqueryValues.get(other)))
+    lookedUp.push(...correlated.map(({ to }) => to))
+    return { columns, joins: [] }
+  }
+
+  const joined = (node: PlanNode, outer: Flow, inner: Flow): Flow => {
+    const type = node["Join Type"] ?? ""
+    const conjuncts = [node["Hash Cond"], node["Merge Cond"], node["Join Filter"]].flatMap(conjunctsOf)
+    const towards = (target: Flow, source: Flow): ReturnType<typeof equalities> =>
+      equalities(conjuncts, target.columns, (other) => find(source.columns, other))
+    const sides = { Outer: towards(outer, inner), Inner: towards(inner, outer) }
+    for (const [side, found] of Object.entries(sides)) {
+      if (DROPS_UNMATCHED[type]?.includes(side)) links.push(...found.filter(({ to }) => to.canNarrow))
+    }
+    const multiplying = /Semi|Anti/.test(type) ? [] : [...sides.Outer, ...sides.Inner]
+    return {
+      columns: [...outer.columns, ...inner.columns],
+      joins: [...outer.joins, ...inner.joins, ...multiplying.filter(({ to }) => !to.isGrouped)]
+    }
+  }
+
+  const flowOf = (node: PlanNode, enclosing: ReadonlyArray<Visible>): Flow => {
+    const type = node["Node Type"]
+    const table = tables.find(({ name }) => name === node["Relation Name"])
+    if (table) return scanned(node, table, enclosing)
+    const inputs = inputsOf(node)
+    const first = inputs[0] ? visit(inputs[0], enclosing) : NOTHING
+    const others = inputs
+      .slice(1)
+      .map((input) => visit(input, JOINS.includes(type) ? [...enclosing, ...first.columns] : enclosing))
+    if (JOINS.includes(type)) return joined(node, first, others[0] ?? NOTHING)
+    if (ROW_BY_ROW.includes(type)) return first
+    if (type === "Subquery Scan") {
+      const columns = (subqueries.get(node.Alias ?? "") ?? []).flatMap((name, at) => {
+        const inside = find(first.columns, inputs[0]?.Output?.[at])
+        return inside ? [{ ...inside, alias: node.Alias ?? "", name }] : []
+      })
+      return { columns, joins: first.joins }
+    }
+    // Any other node may hold rows from elsewhere under its first input's names, as a UNION does.
+    if (!GROUPING.includes(type) && !WHOLE_INPUT.includes(type)) return NOTHING
+    for (const argument of [...(node.Output ?? []), node.Filter ?? ""].flatMap(summedIn)) {
+      const named = columnsIn(argument)
+      const over = first.columns.filter(
+        (own) => !own.isGrouped && named.some(({ alias, name }) => alias === own.alias && name === own.name)
+      )
+      if (over.length > 0) sums.push({ over, joins: first.joins })
+    }
+    const canNarrow = GROUPING.includes(type) && node["Grouping Sets"] === undefined
+    return {
+      columns: first.columns.map((own) => ({ ...own, canNarrow: own.canNarrow && canNarrow, isGrouped: true })),
+      joins: []
+    }
+  }
+
+  /** `enclosing` holds the columns that a correlated subquery or a lateral join may refer to. */
+  const visit = (node: PlanNode, enclosing: ReadonlyArray<Visible>): Flow => {
+    const subplans = (kind: string): ReadonlyArray<PlanNode> =>
+      node.Plans?.filter((own) => own["Parent Relationship"] === kind) ?? []
+    for (const own of subplans("InitPlan")) {
+      subqueryValues.set(`(${own["Subplan Name"]}).col1`, find(visit(own, enclosing).columns, own.Output?.[0]))
+    }
+    const flow = flowOf(node, enclosing)
+    for (const own of subplans("SubPlan")) visit(own, [...enclosing, ...flow.columns])
+    expressions.push(...(node.Output ?? []), node.Filter ?? "", node["Join Filter"] ?? "")
+    return flow
+  }
+
+  visit(root, [])
+  return { scans, links, lookedUp, sums, expressions }
+}

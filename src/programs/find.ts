@@ -1,0 +1,139 @@
+// Looks for a text in several resources side by side. XOS has no search of its own across them.
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { type Checked, refuse } from "../domain/checked.ts"
+import type { Contract, Operation } from "../domain/contract/Contract.ts"
+import { standardOperation } from "../domain/contract/routes.ts"
+import { keyOf } from "../domain/contract/shapes.ts"
+import {
+  bestFirst,
+  exactLooks,
+  hasText,
+  type Look,
+  looseLooks,
+  type Match,
+  toMatch,
+  USUAL_RESOURCES
+} from "../domain/find.ts"
+import type { Row } from "../domain/json.ts"
+import { queryOf } from "../domain/query/query.ts"
+import { listed } from "../domain/text.ts"
+import { withoutWildcards } from "../domain/values/spelling.ts"
+import { cautionFor } from "../domain/xos/cautions.ts"
+import type { ToolError } from "../errors/ToolError.ts"
+import { toErrorBody } from "../errors/toFailure.ts"
+import { Catalog } from "../layers/Catalog.ts"
+import { note } from "../layers/CurrentCall.ts"
+import type { ReadError } from "../layers/Reader.ts"
+import { LARGEST_PAGE, type Rows } from "../layers/Rows.ts"
+import { lookThrough } from "./read/lookThrough.ts"
+
+const LONGEST_TEXT = 200
+const MOST_RESOURCES = 30
+const MATCHES_SHOWN = 10
+/** XOS filters for the exact text itself. For another spelling it can only narrow the rows down. */
+const MOST_ROWS_READ = { exact: 25 * LARGEST_PAGE, loose: 2 * LARGEST_PAGE - 1 }
+
+interface Search {
+  readonly list: Operation
+  readonly matches: ReadonlyArray<Match>
+  readonly sawAll: boolean
+}
+
+const search = Effect.fnUntraced(function* (
+  list: Operation,
+  looks: ReadonlyArray<Look>,
+  most: number
+): Effect.fn.Return<Search, ReadError, Rows> {
+  const each = yield* Effect.forEach(
+    looks,
+    Effect.fnUntraced(function* (look) {
+      const matches: Array<Match> = []
+      const visit = (rows: ReadonlyArray<Row>): boolean =>
+        matches.push(...rows.filter(look.fits).map((row) => toMatch(list, row, look))) <= MATCHES_SHOWN
+      return { matches, sawAll: yield* lookThrough(queryOf(list, { conditions: [look.condition] }), { most, visit }) }
+    }),
+    { concurrency: "unbounded" }
+  )
+  const matches = Arr.dedupeWith(
+    each.flatMap((one) => one.matches),
+    (a, b) => a.id === b.id
+  )
+  return { list, matches, sawAll: each.every(({ sawAll }) => sawAll) }
+})
+
+const isSearchable = (list: Operation): boolean =>
+  list.pathNames.length === 0 && keyOf(list) !== undefined && hasText(list)
+
+const listsNamed = (contract: Contract, resources: ReadonlyArray<string>): Checked<ReadonlyArray<Operation>> =>
+  Either.gen(function* () {
+    if (resources.length > MOST_RESOURCES) return yield* refuse(`\`resources\` takes at most ${MOST_RESOURCES} names.`)
+    const lists = yield* Either.all(
+      resources.map((name) => Either.flatMap(contract.findResource(name), (found) => standardOperation(found, "list")))
+    )
+    const other = lists.find((list) => !isSearchable(list))
+    if (!other) return [...new Set(lists)]
+    return yield* refuse(
+      `${other.resource} has no name, title, number or description to search by. ${cautionFor(other.id) ?? "Use xos_list or xos_query."}`
+    )
+  })
+
+const noteOn = (searches: ReadonlyArray<Search>, say: (resources: string) => string): Effect.Effect<void> =>
+  searches.length > 0 ? note(say(listed(searches.map(({ list }) => list.resource)))) : Effect.void
+
+export const find = Effect.fn("find")(function* (
+  given: string,
+  resources: ReadonlyArray<string>
+): Effect.fn.Return<Row, ToolError, Catalog | Rows> {
+  const text = withoutWildcards(given.normalize("NFC"))
+  if (text === "" || text.length > LONGEST_TEXT)
+    return yield* refuse(`\`text\` must be 1 to ${LONGEST_TEXT} characters to look for.`)
+  const contract = yield* (yield* Catalog).contract
+  const usual = USUAL_RESOURCES.flatMap((name) => contract.operations.get(`${name}.list`) ?? []).filter(
+    (list) => isSearchable(list) && exactLooks(list, text).length > 0
+  )
+  const lists = resources.length > 0 ? yield* listsNamed(contract, resources) : usual
+
+  const [failures, exact] = yield* Effect.partition(
+    lists,
+    (list) => Effect.mapError(search(list, exactLooks(list, text), MOST_ROWS_READ.exact), (error) => ({ list, error })),
+    { concurrency: "unbounded" }
+  )
+  if (failures[0] && exact.length === 0) return yield* Effect.fail(failures[0].error)
+  const reasons = failures.map(
+    ({ error, list }) =>
+      `${list.resource} (${error._tag === "ApiProblem" ? `XOS answered ${error.status}` : toErrorBody(error).error})`
+  )
+  if (reasons.length > 0) yield* note(`Not searched: ${listed(reasons)}.`)
+
+  // A person's name is where accents are most often left out, so it is tried again even if something else was found.
+  const foundAny = exact.some(({ matches }) => matches.length > 0)
+  const searches = yield* Effect.forEach(
+    exact,
+    (first) =>
+      first.matches.length > 0 || !first.sawAll || (foundAny && first.list.resource !== "people")
+        ? Effect.succeed(first)
+        : search(first.list, looseLooks(first.list, text), MOST_ROWS_READ.loose),
+    { concurrency: "unbounded" }
+  )
+  yield* noteOn(
+    searches.filter(({ matches }) => matches.length > MATCHES_SHOWN),
+    (some) => `More rows of ${some} match than the ${MATCHES_SHOWN} shown. Give more of the text, or use xos_query.`
+  )
+  yield* noteOn(
+    exact.filter(({ sawAll }) => !sawAll),
+    (some) => `There are too many rows of ${some} to search them all. Use xos_query.`
+  )
+  yield* noteOn(
+    searches.filter((one) => !one.sawAll && !exact.includes(one) && !foundAny),
+    (some) => `No row of ${some} has this very text, and only some were checked for another spelling.`
+  )
+  return {
+    matches: bestFirst(
+      searches.flatMap(({ matches }) => bestFirst(matches, text).slice(0, MATCHES_SHOWN)),
+      text
+    ),
+    searched: searches.map(({ list }) => list.resource)
+  }
+})

@@ -1,0 +1,214 @@
+import { describe, expect, test } from "vitest"
+import { asking, IN_NEW_YORK } from "./support.ts"
+
+const total = (values) => values.reduce((sum, value) => sum + (value ?? 0), 0)
+
+describe("currency", () => {
+  test("money of several currencies is refused until the query minds them", async () => {
+    const { refused } = await asking()
+    for (const sql of [
+      "select sum(unit_price_minor) from po_lines",
+      "select sum(tax_minor) as currency from purchase_orders -- currency_code",
+      "select po_number from purchase_orders order by tax_minor desc limit 1",
+      "select count(*) from purchase_orders where tax_minor < 4200",
+      "with lines as (select * from po_lines) select max(unit_price_minor) from lines",
+      "select sum(total_minor) from invoices",
+      "select sum((total->>'total_minor')::numeric) as total from invoices",
+      `select (select sum(tax_minor) from purchase_orders o join projects p on p.id = o.project_id where project_key = 'HARBOR-27')
+        + (select budget_envelope_minor from projects where project_key = 'LANTERN-27')`
+    ]) {
+      expect(await refused(sql), sql).toContain("several currencies (EUR, USD)")
+    }
+  })
+
+  test("a line has its order's currency", async () => {
+    const { rows, sandbox } = await asking()
+    const inCurrency = (currency) => {
+      const orders = sandbox.rows("purchaseOrders").filter(({ currency_code }) => currency_code === currency)
+      const lines = sandbox.rows("poLines").filter((line) => orders.some(({ id }) => id === line.purchase_order_id))
+      return [currency, total(lines.map((line) => line.unit_price_minor))]
+    }
+    const sums = "select currency, sum(unit_price_minor) from po_lines"
+    expect(await rows(`${sums} group by 1 order by 1`)).toEqual([inCurrency("EUR"), inCurrency("USD")])
+    expect(await rows(`${sums} where currency = 'EUR' group by 1`)).toEqual([inCurrency("EUR")])
+    // Only the rows that can reach the answer count, although the small tables are read whole.
+    const ofLisbon = `select sum(unit_price_minor) from po_lines l join purchase_orders o on o.id = l.purchase_order_id
+      join projects p on p.id = o.project_id where p.name ~ 'Lisbon'`
+    expect(await rows(ofLisbon)).toEqual([[inCurrency("EUR")[1]]])
+    expect(await rows("select * from po_lines limit 1")).toHaveLength(1)
+  })
+
+  test("an invoice's total is a column", async () => {
+    const { ok, rows } = await asking()
+    const { data } = await ok("xos_list", { resource: "invoices", limit: 200 })
+    const inDollars = data.filter(({ currency_code }) => currency_code === "USD").map((row) => row.total.total_minor)
+    expect(await rows("select sum(total_minor) from invoices where currency = 'USD'")).toEqual([[total(inDollars)]])
+  })
+})
+
+test("a masked value is never taken for null", async () => {
+  const { refused, rows, sandbox } = await asking()
+  for (const sql of [
+    "select avg(rate_minor) from pay_rates",
+    "select count(*) from pay_rates where rate_minor is null",
+    "select id from pay_rates where rate_minor > 999999 and currency = 'USD'",
+    "with rates as (select * from pay_rates) select max(rate_minor) from rates"
+  ]) {
+    expect(await refused(sql), sql).toContain("rate_minor_masked")
+  }
+  const [[masked, seen]] = await rows(
+    "select count(*) filter (where rate_minor_masked), count(rate_minor) from pay_rates"
+  )
+  const priced = sandbox.rows("payRates").filter(({ rate_minor }) => rate_minor !== null)
+  expect([masked > 0, masked + seen]).toEqual([true, priced.length])
+  expect(await rows("select count(*) from pay_rates")).toEqual([[sandbox.rows("payRates").length]])
+})
+
+describe("the zone", () => {
+  const onThe17th = "select count(*) from shifts where starts_at::date = '2027-06-17'"
+
+  test("with none known, a query whose answer depends on one is refused", async () => {
+    const { refused } = await asking()
+    for (const sql of [
+      onThe17th,
+      "select count(*) from shifts where starts_at >= '2027-06-17'",
+      "select count(*) from shifts where starts_at < current_date",
+      "select starts_at::date, count(*) from shifts group by 1",
+      "select extract(hour from starts_at) from shifts",
+      "select to_char(starts_at, 'HH24:MI') from shifts",
+      "select count(*) from shifts where left(starts_at::text, 13) = '2027-06-17 12'",
+      "select starts_at + interval '200 days' from shifts",
+      "select current_date",
+      "select 'today'::date"
+    ]) {
+      expect(await refused(sql), sql).toMatch(/time_zone.*Europe\/Lisbon|Europe\/Lisbon.*time_zone/s)
+    }
+  })
+
+  test("with none known, any other is answered, in UTC", async () => {
+    const { ask } = await asking()
+    const cases = {
+      "select min(starts_at) from shifts": "2027-06-14T12:00:00Z",
+      "select min(starts_at + interval '1 day') from shifts": "2027-06-15T12:00:00Z",
+      "select count(*) from shifts where starts_at >= '2027-06-17T04:00:00Z'": 16,
+      "select count(*) from shifts where (starts_at at time zone 'America/New_York')::date = '2027-06-17'": 16,
+      "select count(*) from shifts where (starts_at at time zone time_zone)::date = '2027-06-17'": 16,
+      "select count(*) from shifts where starts_at > now() - interval '100 years'": 64,
+      "select max(extract(epoch from ends_at) - extract(epoch from starts_at)) / 3600 from shifts": 8,
+      "select min(date_trunc('month', starts_on)) from projects": "2027-06-01"
+    }
+    for (const [sql, value] of Object.entries(cases)) {
+      const { rows, time_zone } = await ask(sql)
+      expect([rows, time_zone], sql).toEqual([[[value]], undefined])
+    }
+  })
+
+  test("it is the call's, else the server's, else the one that the projects share", async () => {
+    const { ask, refused, sandbox, start } = await asking(IN_NEW_YORK)
+    const first = "select min(starts_at) from shifts"
+    expect(await ask(onThe17th)).toMatchObject({ rows: [[16]], time_zone: "America/New_York" })
+    expect(await ask(first, { time_zone: "Australia/Darwin" })).toMatchObject({
+      rows: [["2027-06-14T21:30:00+09:30"]],
+      time_zone: "Australia/Darwin"
+    })
+    expect(await ask("select count(*) from shifts")).not.toHaveProperty("time_zone")
+    expect(await refused(first, { time_zone: "Mars/Olympus" })).toContain("Mars/Olympus")
+
+    for (const { id } of sandbox.rows("projects")) sandbox.update("projects", id, { time_zone: "Asia/Tokyo" })
+    const sql = "select min(starts_at) from shifts where starts_at >= '2027-06-15'"
+    expect(await (await start()).ok("xos_query", { sql })).toMatchObject({
+      rows: [["2027-06-15T01:00:00+09:00"]],
+      time_zone: "Asia/Tokyo"
+    })
+  })
+
+  test("a day that the clocks lengthen keeps all its hours", async () => {
+    const { row, rows, sandbox } = await asking()
+    for (const starts_at of [
+      "2027-11-07T03:59:59Z",
+      "2027-11-07T04:00:00Z",
+      "2027-11-08T04:59:59Z",
+      "2027-11-08T05:00:00Z"
+    ]) {
+      sandbox.insert("shifts", {
+        project_id: row("projects").id,
+        starts_at,
+        ends_at: "2027-11-09T00:00:00Z",
+        time_zone: "UTC"
+      })
+    }
+    const sql = "select count(*) from shifts where starts_at::date = '2027-11-07'"
+    // Havana's midnight comes twice.
+    for (const time_zone of ["America/New_York", "America/Havana"])
+      expect(await rows(sql, { time_zone })).toEqual([[2]])
+  })
+})
+
+describe("notes", () => {
+  test("null amounts that a total skipped are counted", async () => {
+    const { notes, sandbox } = await asking()
+    const unpriced = sandbox.rows("poLines").filter(({ unit_price_minor }) => unit_price_minor === null).length
+    const spend = await notes("select currency, sum(quantity * unit_price_minor) from po_lines group by 1")
+    expect(spend).toContain(`po_lines.unit_price_minor is null (unpriced, not zero) in ${unpriced} rows`)
+    expect(spend).toContain("Proposed and Canceled orders count too")
+    expect(await notes("select currency, unit_price_minor from po_lines")).toBe("")
+  })
+
+  test("a join that repeats summed rows is told of, and no other", async () => {
+    const { notes } = await asking()
+    const lines = "purchase_orders o join po_lines l on l.purchase_order_id = o.id"
+    const summing = (what, from) => notes(`select o.currency, ${what} from ${from} group by 1`)
+    expect(await summing("sum(o.tax_minor)", lines)).toContain("The join to po_lines repeats rows")
+    expect(
+      await summing(
+        "avg(o.tax_minor + l.quantity), sum(v.payment_terms_days)",
+        `${lines} left join vendors v on v.id = o.vendor_id`
+      )
+    ).toMatch(/repeats rows, so a sum or average of vendors.payment_terms_days/)
+    for (const [what, from] of [
+      ["sum(l.quantity * o.tax_minor), max(o.tax_minor)", lines],
+      ["sum(o.tax_minor)", `${lines} and l.line_number = 1`],
+      ["sum(o.tax_minor)", "purchase_orders o where o.id in (select purchase_order_id from po_lines)"],
+      [
+        "sum(o.tax_minor + n)",
+        "purchase_orders o join (select purchase_order_id id, count(*) n from po_lines group by 1) l using (id)"
+      ]
+    ]) {
+      expect(await summing(what, from), from).not.toContain("repeats")
+    }
+  })
+
+  test("text that matches only in another case is told of", async () => {
+    const { ask, notes } = await asking()
+    const lower = await ask("select count(*) from purchase_orders where po_state = 'sent'")
+    expect([lower.rows, lower.notes[0]]).toEqual([[[0]], expect.stringContaining('XOS has "Sent"')])
+    const cases = {
+      "select count(*) from records where record_kind <> 'task'": '"Task"',
+      "select count(*) from projects where project_state in ('Active', 'proposed')": '"Proposed"',
+      "select count(*) filter (where currency_code = 'usd') from purchase_orders": '"USD"',
+      "select id from projects where name = 'winter glow 2028'": '"Winter Glow 2028"',
+      "select count(*) from shifts where shift_state <> 'Cancelled'":
+        "Its values are Draft, Published, Accepted, Canceled"
+    }
+    for (const [sql, expected] of Object.entries(cases)) expect(await notes(sql), sql).toContain(expected)
+    expect(await notes("select id from projects where name = 'Winter Glow 2028' and project_state = 'Complete'")).toBe(
+      ""
+    )
+  })
+
+  test("archived rows are in the table, marked and told of", async () => {
+    const { ask, sandbox } = await asking()
+    const count = sandbox.rows("vendors").length
+    const all = await ask("select archived, count(*) from vendors group by 1 order by 1")
+    expect(all.rows).toEqual([
+      [false, count - 1],
+      [true, 1]
+    ])
+    expect(all.notes).toContain("Read 1 archived row of vendors.")
+    expect(all.notes.join()).toContain("no vendor names")
+    const live = await ask("select count(*) from vendors where not archived and payment_terms_days > 9999")
+    expect([live.rows, live.notes.join()]).toEqual([[[0]], expect.not.stringMatching(/archived/i)])
+    const joined = await ask("select count(*) from purchase_orders o join vendors v on v.id = o.vendor_id")
+    expect(joined.rows).toEqual([[sandbox.rows("purchaseOrders").length]])
+  })
+})
