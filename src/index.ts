@@ -2,7 +2,7 @@
 export type { Contract, Operation } from "./domain/contract/Contract.ts"
 export { classify, type PolicySubject, type WriteClass } from "./domain/policy/classify.ts"
 export { type Decision, decide } from "./domain/policy/decide.ts"
-export { type PolicySettings, resolveScope, type Scope } from "./domain/policy/scope.ts"
+export { type PolicySettings, type ResolvedPolicy as Scope, resolveScope } from "./domain/policy/scope.ts"
 export * from "./errors/ToolError.ts"
 export { type Failure, toFailure } from "./errors/toFailure.ts"
 export { Catalog } from "./layers/Catalog.ts"

@@ -37,7 +37,7 @@ describe("the tool list", () => {
 
   test("every input schema is plain, and none has an output schema", async () => {
     const { tools } = await server.client.listTools()
-    expect(tools).toHaveLength(16)
+    expect(tools).toHaveLength(17)
     expect(tools.flatMap(({ inputSchema, name }) => faultsIn(inputSchema, name))).toEqual([])
     expect(tools.filter(({ inputSchema, outputSchema }) => outputSchema || inputSchema.type !== "object")).toEqual([])
   })

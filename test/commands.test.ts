@@ -117,10 +117,9 @@ test("log shows changes newest first, with before and after, filtered, and with 
     body: { reason: "Fine" }
   })
   const { stdout } = await run(["log"])
-  expect(stdout).toMatch(
-    new RegExp(`po_state: "Proposed" -> "Approved"[^]*calendars.update  applied  ${change_id}[^]*calendars.create`)
-  )
-  expect(stdout).toContain('name: "Site" -> "a\\u001b[2J\\u009b\\u202e\\nb"')
+  expect(stdout).toMatch(new RegExp(`purchaseOrders.approve[^]*${change_id}  applied  from [^]*calendars.create`))
+  expect(stdout.replaceAll("\n", "")).not.toMatch(/\p{Cc}|\u202e/u)
+  expect((await run(["log", change_id])).stdout).toContain('name: "Site" -> "a\\u001b[2J\\u009b\\u202e\\nb"')
 
   const count = async (...flags) => JSON.parse((await run(["log", "--json", ...flags])).stdout).writes.length
   const today = JSON.parse((await run(["log", "--json"])).stdout).writes[0].at.slice(0, 10)

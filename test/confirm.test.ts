@@ -62,7 +62,7 @@ describe("--confirm", () => {
       plan_id: (
         await ok("xos_plan", {
           reason: pose,
-          steps: [{ operation_id: "records.update", id, body: { title: `${pose}!` } }]
+          steps: [{ operation_id: "records.update", id, body: { title: `${pose} too` } }]
         })
       ).plan_id
     })

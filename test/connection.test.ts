@@ -79,7 +79,7 @@ test("a cancelled write that was already sent finishes and is journalled", async
   await until(() => writes().length === 1)
   cancel.abort()
   await calling
-  await until(async () => (await run(["log"])).stdout.includes("calendars.create  applied"))
+  await until(async () => (await run(["log"])).stdout.includes(" applied "))
   expect(sandbox.stats.aborted).toBe(0)
 })
 
@@ -87,7 +87,7 @@ test("a cancelled write that XOS turned away is not sent again", async () => {
   const { call, inject, run, writes } = await served(ALL_WRITES)
   inject(isWrite, { kind: "status", status: 429, retryAfter: 20 })
   await call("xos_create", { resource: "calendars", body: CALENDAR }, { timeout: 1500 })
-  await until(async () => (await run(["log"])).stdout.includes("failed (api_error 429)"))
+  await until(async () => (await run(["log", "--json"])).stdout.includes("api_error 429"))
   expect(writes()).toHaveLength(1)
 })
 

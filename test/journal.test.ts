@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto"
 import {
   appendFileSync,
   cpSync,
@@ -11,7 +12,7 @@ import {
 import { dirname, join } from "node:path"
 import { FileSystem, Error as PlatformError } from "@effect/platform"
 import { Effect, Layer } from "effect"
-import { expect, test } from "vitest"
+import { describe, expect, onTestFinished, test } from "vitest"
 import { NodePlatformLayer } from "../src/index.ts"
 import { movableClock } from "./support/clock.ts"
 import { ALL_WRITES, filesUnder } from "./support/connect.ts"
@@ -22,7 +23,8 @@ import { until } from "./support/raw.ts"
 import { seeded } from "./support/seeded.ts"
 
 const create = (name = "Site") => ["xos_create", { resource: "calendars", body: { ...CALENDAR, name } }]
-const stateFiles = (home) => (existsSync(join(home, "state")) ? filesUnder(join(home, "state")) : [])
+const stateFiles = (home) =>
+  existsSync(join(home, "state")) ? filesUnder(join(home, "state")).filter((file) => !file.endsWith("owner")) : []
 const stored = (home) =>
   stateFiles(home)
     .map((file) => readFileSync(file, "utf8"))
@@ -38,7 +40,7 @@ test("a write is recorded before it is sent and again after, in files private to
   })
   const { etag } = await ok("xos_get", { resource: "calendars", id })
   const result = await ok("xos_update", { resource: "calendars", id, body: { name: "New" }, if_match: etag })
-  const stamp = { v: 1, at: expect.stringMatching(/Z$/), change_id: result.change_id, write: 0 }
+  const stamp = { v: 2, at: expect.stringMatching(/Z$/), change_id: result.change_id, write: 0 }
   const intent = {
     ...stamp,
     type: "intent",
@@ -47,7 +49,8 @@ test("a write is recorded before it is sent and again after, in files private to
     label: name,
     before: { name },
     body: { name: "New" },
-    version: etag
+    version: etag,
+    client: "test"
   }
   expect(JSON.parse(atSending)).toEqual(intent)
   expect(JSON.parse(stored(home).slice(atSending.length))).toEqual({
@@ -56,7 +59,8 @@ test("a write is recorded before it is sent and again after, in files private to
     outcome: "applied",
     request_id: expect.any(String),
     id,
-    after: { name: "New" },
+    before: {},
+    after: {},
     version: result.etag
   })
   const [file] = stateFiles(home)
@@ -80,7 +84,7 @@ test("confidential values never reach the disk, and their steps do not resume af
     { operation_id: "comments.create", bind: { body: "key.secret" } }
   ]
   const plan = await ok("xos_plan", { steps, reason: "Raise to 987654321" })
-  expect(plan.irreversible.map(({ why }) => why)).toEqual(Array(3).fill(expect.stringContaining("confidential")))
+  expect(plan.irreversible.filter(({ why }) => why.includes("confidential"))).toHaveLength(3)
   expect(await (await start(["--write", "all,apiKeys"])).error("xos_apply", { plan_id: plan.plan_id })).toMatchObject({
     error: "plan_failed",
     applied: 0,
@@ -91,7 +95,7 @@ test("confidential values never reach the disk, and their steps do not resume af
   expect(
     [data.secret, row("comments", -1).body, "987654321", "Hush"].filter((secret) => stored(home).includes(secret))
   ).toEqual([])
-  expect((await run(["log"])).stdout).toContain("rate_minor: (value not kept)")
+  expect((await run(["log", plan.plan_id])).stdout).toContain("rate_minor: (value not kept)")
 })
 
 test("a maskable field is withheld in any resource", async () => {
@@ -136,7 +140,9 @@ test("a full disk loses no finished entry, stops the next write, and does not hi
   const filling = (file) => ({
     sync: file.sync,
     writeAll: (bytes) =>
-      room-- > 0 ? file.writeAll(bytes) : Effect.zipRight(file.writeAll(bytes.subarray(0, 40)), Effect.fail(full))
+      !String(bytes).includes('"type"') || room-- > 0
+        ? file.writeAll(bytes)
+        : Effect.zipRight(file.writeAll(bytes.subarray(0, 40)), Effect.fail(full))
   })
   const platform = Layer.effect(
     FileSystem.FileSystem,
@@ -162,7 +168,8 @@ test("a full disk loses no finished entry, stops the next write, and does not hi
 test("two servers at once and a torn last line lose no finished entry; another key sees none of it", async () => {
   const { home, run, start } = await world()
   const servers = await Promise.all([start(ALL_WRITES), start(ALL_WRITES)])
-  const round = () => Promise.all(servers.flatMap(({ ok }) => Array.from({ length: 20 }, () => ok(...create()))))
+  const round = () =>
+    Promise.all(servers.flatMap(({ ok }) => Array.from({ length: 20 }, () => ok(...create(crypto.randomUUID())))))
   await round()
   for (const file of stateFiles(home)) appendFileSync(file, '{"v":1,"at":"20')
   await round()
@@ -184,36 +191,93 @@ test("files are kept 30 days, an old key's too", async () => {
   expect(existsSync(join(folder, "29.jsonl"))).toBe(true)
 })
 
-test("files in format 1 open whole: they are listed, and their half-applied plan goes on", async () => {
-  const { home, ok, run, sandbox } = await served(ALL_WRITES)
-  await ok(...create("Today"))
-  cpSync(new URL("fixtures/journal-v1", import.meta.url), dirname(stateFiles(home)[0]), { recursive: true })
-  expect(
-    (await logged(run))
-      .filter(({ label }) => label !== "Today")
-      .map(({ operation_id, outcome }) => `${operation_id} ${outcome}`)
-  ).toEqual(["poLines.create failed", "purchaseOrders.create applied", "calendars.update applied"])
+describe("what format 1 stored opens whole", () => {
+  const PLAN = "plan_mye6xu8g_43aac829e7"
+  const [ORDER, CALENDAR_ID] = ["c92fba5b-90a3-4d70-bad1-71119f071bf5", "fa4d2674-fbaf-47e5-922e-5eb027da00df"]
 
-  const plan = JSON.parse(
-    readFileSync(
-      stateFiles(home).find((file) => file.endsWith(".json")),
-      "utf8"
-    )
-  )
-  const [order] = (await logged(run)).filter(({ operation_id }) => operation_id === "purchaseOrders.create")
-  sandbox.insert("purchaseOrders", { id: order.id, po_state: "Proposed", po_number: 9999 })
-  const clock = movableClock({ startAt: Date.parse(plan.expires_at) - 3_600_000 })
-  const then = await inProcess(
+  /** The fixture, where 0.1.0 kept the first key's journal, and the rows that it speaks of. */
+  const upgraded = async (options = {}) => {
+    const made = await world(options)
+    const { home, sandbox } = made
+    const name = createHash("sha256").update(`${sandbox.baseUrl}\n${sandbox.apiKey}`).digest("hex").slice(0, 24)
+    const state = join(home, "state", "xos-mcp")
+    cpSync(new URL("fixtures/journal-v1", import.meta.url), join(state, "journal", name), { recursive: true })
+    sandbox.insert("purchaseOrders", { id: ORDER, po_state: "Proposed", po_number: 9999 })
+    sandbox.insert("calendars", { id: CALENDAR_ID, name: "Site calendar", time_zone: "UTC" })
+    const serverThen = async (apiKey = sandbox.apiKey) => {
+      const around = movableClock({ startAt: Date.parse("2027-01-02T10:00:00Z") }).layer
+      const server = await inProcess(
+        { ...sandbox, apiKey },
+        { write: ["all"], folders: { cache: home, state } },
+        { around }
+      )
+      onTestFinished(server.close)
+      return server
+    }
+    return { ...made, serverThen }
+  }
+  const STORED = ["poLines.create failed", "purchaseOrders.create applied", "calendars.update applied"]
+  const listed = async (run, env?) =>
+    (await logged(run, env)).map(({ operation_id, outcome }) => `${operation_id} ${outcome}`)
+
+  test("it is listed under its key and, once that has been used, under the key's successor", async () => {
+    const { run, sandbox } = await upgraded()
+    const { apiKey } = sandbox.addKey({ personId: sandbox.personId })
+    expect(await listed(run, { XOS_API_KEY: apiKey })).toEqual([])
+    expect(await listed(run)).toEqual(STORED)
+    sandbox.revokeKey(sandbox.apiKey)
+    expect(await listed(run, { XOS_API_KEY: apiKey })).toEqual(STORED)
+    expect(await listed(run, { XOS_API_KEY: sandbox.addKey().apiKey })).toEqual([])
+  })
+
+  test("it is listed with no network, and for a key without the me scope", async () => {
+    expect(await listed((await upgraded({ scopes: ["schedule"] })).run)).toEqual(STORED)
+    const { run, sandbox } = await upgraded()
+    await sandbox.close()
+    expect(await listed(run)).toEqual(STORED)
+  })
+
+  test("its half-applied plan goes on, but not past the create that met a 500 unless told to", async () => {
+    const { serverThen, writes } = await upgraded()
+    const { error, ok } = await serverThen()
+    expect(await error("xos_apply", { plan_id: PLAN })).toMatchObject({
+      applied: 1,
+      unknown: 1,
+      failures: [{ error: "outcome_unknown" }]
+    })
+    expect(writes()).toEqual([])
+    expect(await ok("xos_apply", { plan_id: PLAN, repeat: true })).toMatchObject({
+      complete: true,
+      applied: 3,
+      created: { po: ORDER }
+    })
+  })
+
+  test("its single write is undone, by the key's successor too", async () => {
+    const { run, sandbox, serverThen } = await upgraded()
+    await run(["log"])
+    const { ok } = await serverThen(sandbox.addKey({ personId: sandbox.personId }).apiKey)
+    await ok("xos_apply", { plan_id: (await ok("xos_plan", { undo: "chg_mye6xu7z_79a7641301" })).plan_id })
+    expect(sandbox.row("calendars", CALENDAR_ID).name).toBe("Harbor Lights Festival 2027")
+  })
+})
+
+test("the journal in memory is pruned too", async () => {
+  const { row, sandbox } = await world()
+  const clock = movableClock()
+  const { close, invalid, ok } = await inProcess(
     sandbox,
-    { write: ["all"], folders: { cache: home, state: join(home, "state", "xos-mcp") } },
+    { write: ["all"], allowDelete: true },
     { around: clock.layer }
   )
-  expect(await then.ok("xos_apply", { plan_id: plan.id })).toMatchObject({
-    complete: true,
-    applied: 3,
-    created: { po: order.id }
-  })
-  await then.close()
+  const { change_id } = await ok("xos_delete", { resource: "calendars", id: row("calendars").id })
+  clock.jump("29 days")
+  await ok(...create("one"))
+  expect((await ok("xos_plan", { undo: change_id })).writes).toBe(1)
+  clock.jump("2 days")
+  await ok(...create("two"))
+  expect(await invalid("xos_plan", { undo: change_id })).toContain("no write under")
+  await close()
 })
 
 test.concurrent.each([1, 2, 3])(

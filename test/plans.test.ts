@@ -45,10 +45,10 @@ describe("planning and applying", () => {
     }
     const plan = await ok("xos_plan", { steps: [...orderWithLines(sandbox, 5), cancel] })
     expect(plan.changes[1].after.purchase_order_id).toBe("<po.id>")
-    expect(plan.irreversible.map(({ operation_id, writes }) => [operation_id, writes])).toEqual([
-      ["purchaseOrders.create", 1],
-      ["poLines.create", 5],
-      ["purchaseOrders.transition", 1]
+    expect(plan.irreversible.map(({ operation_id, why }) => `${operation_id}: ${why}`)).toEqual([
+      "purchaseOrders.create: XOS has no delete for these rows",
+      "purchaseOrders.transition: an action is not undone",
+      expect.stringContaining("Canceled are final")
     ])
     const { created } = await ok("xos_apply", { plan_id: plan.plan_id })
     expect(sandbox.rows("purchaseOrders").at(-1)).toMatchObject({ id: created.po, po_state: "Canceled" })
@@ -61,10 +61,15 @@ describe("planning and applying", () => {
     const shift = { operation_id: "records.update", id, shift: { fields: "starts_at,ends_at", by: "PT1H" } }
     const start = { operation_id: "records.transition", id, body: { expected_state: "Scheduled", to_state: "Active" } }
     const { plan_id } = await ok("xos_plan", {
-      steps: [shift, start, { operation_id: "records.duplicate", id }, { ...shift, id: id.toUpperCase() }]
+      steps: [
+        shift,
+        start,
+        { operation_id: "records.duplicate", id },
+        { operation_id: "records.update", id: id.toUpperCase(), body: { description: "Moved" } }
+      ]
     })
     expect(await ok("xos_apply", { plan_id })).toMatchObject({ complete: true, applied: 4 })
-    expect([starts(sandbox)[0], row("records").record_state]).toEqual([later(before, 2)[0], "Active"])
+    expect([starts(sandbox)[0], row("records").record_state]).toEqual([later(before, 1)[0], "Active"])
   })
 
   test("a shift leaves null alone, keeps microseconds, moves dates, and follows a zone's clock if given one", async () => {
@@ -73,16 +78,17 @@ describe("planning and applying", () => {
       starts_at: "2027-03-13T14:00:00.000123Z",
       due_at: null
     })
+    const other = sandbox.update("records", row("records", 1).id, { starts_at: "2027-03-14T14:00:00.000123Z" })
     const project = sandbox.update("projects", row("projects").id, { starts_on: "2027-01-31" })
     const { changes, notes } = await ok("xos_plan", {
       steps: [
-        { operation_id: "records.update", id, shift: { fields: "starts_at,due_at", by: "P1D" } },
+        { operation_id: "records.update", id, shift: { fields: "starts_at,due_at", by: "P1D" }, time_zone: "UTC" },
         {
           operation_id: "records.update",
-          id,
+          id: other.id,
           shift: { fields: "starts_at", by: "-P1D", time_zone: "America/New_York" }
         },
-        { operation_id: "records.update", id, shift: { fields: "due_at", by: "P1D" } },
+        { operation_id: "records.update", id, shift: { fields: "due_at", by: "PT24H" } },
         { operation_id: "projects.update", id: project.id, shift: { fields: "starts_on", by: "P1M" } },
         { operation_id: "records.delete", filter: { title: "No such task" } }
       ]
@@ -92,7 +98,11 @@ describe("planning and applying", () => {
       { starts_at: "2027-03-13T15:00:00.000123Z" },
       { starts_on: "2027-02-28" }
     ])
-    expect(notes).toEqual([expect.stringMatching(/^Step 3: 1 row.*left alone/), "Step 5: the filter matches no rows."])
+    expect(notes).toEqual([
+      'No row was found with "No such task" in title.',
+      expect.stringMatching(/^Step 3: 1 row.*left alone/),
+      "Step 5: the filter matches no rows."
+    ])
   })
 
   test("a plan with a bad step is refused whole, naming the step", async () => {
@@ -104,12 +114,13 @@ describe("planning and applying", () => {
     for (const [step, message] of [
       [{ operation_id: "records.list" }, /writes only/],
       [{ operation_id: "calendars.create", body: { name: "No zone" } }, /time_zone/],
-      [{ ...task, body: { title: 5 } }, /body\.title/],
+      [{ ...task, body: { title: [5] } }, /title/],
       [{ ...task, body: { record_state: "Complete" } }, /records\.transition/],
       [{ ...task, bind: { title: "stie.name" } }, /Nearest: site/],
       [{ ...task, bind: { title: "site.nmae" } }, /Nearest:.*name/],
       [{ ...task, bind: { title: "site.name" }, body: { title: "x" } }, /set twice/],
       [{ ...task, shift: { fields: "starts_at", by: "2 hours" } }, /ISO 8601/],
+      [{ ...task, shift: { fields: "starts_at", by: "P1D" } }, /needs a time zone/],
       [{ ...task, shift: { fields: "title", by: "PT2H" } }, /starts_at/],
       [
         { operation_id: "projects.update", id: row("projects").id, shift: { fields: "starts_on", by: "PT2H" } },

@@ -171,7 +171,8 @@ describe("write tools", () => {
       "xos_update",
       "xos_action",
       "xos_plan",
-      "xos_apply"
+      "xos_apply",
+      "xos_history"
     ])
     await ok("xos_create", { resource: "calendars", body: CALENDAR })
     await ok("xos_action", {

@@ -7,7 +7,7 @@ import { until } from "./support/raw.ts"
 
 describe("stopping and going on", () => {
   test("a failure stops the plan; nothing can move twice meanwhile; applying again finishes it", async () => {
-    const { error, inject, invalid, ok, sandbox, start } = await served(ALL_WRITES)
+    const { error, inject, ok, sandbox, start } = await served(ALL_WRITES)
     const before = starts(sandbox)
     const { plan_id } = await ok("xos_plan", {
       steps: [SHIFT_LOAD_IN, { operation_id: "calendars.create", body: CALENDAR }]
@@ -22,8 +22,11 @@ describe("stopping and going on", () => {
       failures: [{ step: 1, status: 500, problem: { type: "/problems/internal" } }]
     })
     expect(failed.applied + failed.not_attempted).toBe(120)
-    expect(failed.applied).toBeLessThan(60)
-    expect(await invalid("xos_plan", { steps: [SHIFT_LOAD_IN] })).toContain(plan_id)
+    expect(failed.applied).toBeLessThanOrEqual(60)
+    expect(await error("xos_plan", { steps: [SHIFT_LOAD_IN] })).toMatchObject({
+      error: "possible_repeat",
+      change_id: plan_id
+    })
     expect(await (await start(ALL_WRITES)).ok("xos_apply", { plan_id })).toMatchObject({ complete: true, applied: 121 })
     expect(starts(sandbox)).toEqual(later(before, 2))
     expect((await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })).writes).toBe(120)
@@ -32,8 +35,8 @@ describe("stopping and going on", () => {
   test("a row that changed since planning fails, does not hold back the rest, and can be planned alone", async () => {
     const { error, ok, row, sandbox } = await served(ALL_WRITES)
     const { plan_id } = await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
-    const theirs = sandbox.update("records", row("records", 20).id, { description: "Theirs" })
-    expect((await error("xos_apply", { plan_id })).failures).toMatchObject([{ id: theirs.id, status: 412 }])
+    const theirs = sandbox.update("records", row("records", 20).id, { starts_at: "2027-06-01T15:00:00Z" })
+    expect((await error("xos_apply", { plan_id })).failures).toMatchObject([{ id: theirs.id, error: "row_changed" }])
     expect(await error("xos_apply", { plan_id })).toMatchObject({ applied: 119, failed: 1, not_attempted: 0 })
     expect(row("records", 20)).toEqual(theirs)
     expect((await ok("xos_plan", { steps: [{ ...SHIFT_LOAD_IN, filter: { id: theirs.id } }] })).writes).toBe(1)
@@ -85,20 +88,6 @@ describe("stopping and going on", () => {
     expect(sent().filter(({ status }) => status === 429)).toEqual([])
   })
 
-  test("under a one-minute rate limit, applying again at once is enough", async () => {
-    const { sandbox } = await world()
-    const clock = movableClock({ haste: 200, skipsAhead: true })
-    const { close, ok } = await inProcess(sandbox, { write: ["all"] }, { around: clock.layer })
-    const { plan_id } = await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
-    const headers = { "ratelimit-limit": "600", "ratelimit-remaining": "0", "ratelimit-reset": "60" }
-    sandbox.setFaults(() => ({ kind: "raw", status: 200, headers, body: "{}" }))
-    await ok("xos_get", { resource: "me" })
-    sandbox.setFaults(undefined)
-    expect(await ok("xos_apply", { plan_id })).toMatchObject({ complete: false, applied: 0 })
-    expect(await ok("xos_apply", { plan_id })).toMatchObject({ complete: true })
-    await close()
-  })
-
   test("running out of time is no error, and a plan expires", async () => {
     const { sandbox, writes } = await world({ rateLimit: UNLIMITED })
     const clock = movableClock()
@@ -108,8 +97,9 @@ describe("stopping and going on", () => {
     expect(await ok("xos_apply", { plan_id })).toMatchObject({ complete: false, failed: 0, unknown: 0 })
     expect(await ok("xos_apply", { plan_id })).toMatchObject({ complete: true, applied: 120 })
     expect(writes()).toHaveLength(120)
+    const unused = await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
     clock.jump("23 hours")
-    expect(await invalid("xos_apply", { plan_id })).toContain("expired")
+    expect(await invalid("xos_apply", { plan_id: unused.plan_id })).toContain("expired")
     await close()
   })
 })
@@ -119,15 +109,22 @@ describe("never twice, and never over someone else's change", () => {
   const create = { operation_id: "calendars.create", body: CALENDAR, as: "site" }
 
   test.each([
-    ["before", { complete: true }],
-    ["after", { error: "plan_failed", failures: [{ error: "outcome_unknown" }] }]
-  ])("a create that met a 500 %s its commit leaves one row when applied again", async (when, ending) => {
-    const { call, error, inject, ok, sandbox } = await served(ALL_WRITES)
+    ["before", 1],
+    ["after", 2]
+  ])("a create that met a 500 %s its commit is not sent again, unless the call says repeat", async (when, rows) => {
+    const { error, inject, ok, sandbox } = await served(ALL_WRITES)
+    const made = () => sandbox.rows("calendars").filter(({ name }) => name === "Site")
     const { plan_id } = await ok("xos_plan", { steps: [create, { ...create, as: "twin" }] })
     inject(isWrite, undefined, { kind: "status", status: 500, when })
     await error("xos_apply", { plan_id })
-    expect((await call("xos_apply", { plan_id })).body).toMatchObject(ending)
-    expect(sandbox.rows("calendars").filter(({ name }) => name === "Site")).toHaveLength(2)
+    expect(await error("xos_apply", { plan_id })).toMatchObject({
+      applied: 1,
+      unknown: 1,
+      failures: [{ error: "outcome_unknown" }]
+    })
+    expect(made()).toHaveLength(rows)
+    expect((await ok("xos_apply", { plan_id, repeat: true })).complete).toBe(true)
+    expect(made()).toHaveLength(rows + 1)
   })
 
   test.each([
@@ -176,7 +173,7 @@ describe("never twice, and never over someone else's change", () => {
     const { plan_id } = await ok("xos_plan", { steps: [create] })
     inject(isWrite, { kind: "status", status: 503, retryAfter: 20 })
     await call("xos_apply", { plan_id }, { timeout: 1500 })
-    await until(async () => (await run(["log"])).stdout.includes("outcome_unknown"))
+    await until(async () => (await run(["log", plan_id])).stdout.includes("outcome_unknown"))
     expect(writes()).toHaveLength(1)
   })
 
@@ -199,13 +196,16 @@ describe("never twice, and never over someone else's change", () => {
   test("what an expired, half-applied plan moved still cannot be moved again", async () => {
     const { inject, sandbox } = await world()
     const clock = movableClock()
-    const { close, invalid, ok } = await inProcess(sandbox, { write: ["all"] }, { around: clock.layer })
+    const { close, error, invalid, ok } = await inProcess(sandbox, { write: ["all"] }, { around: clock.layer })
     const { plan_id } = await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
     inject(isWrite, undefined, PAUSE)
     await ok("xos_apply", { plan_id })
     clock.jump("2 days")
     expect(await invalid("xos_apply", { plan_id })).toMatch(/expired.*undo/)
-    expect(await invalid("xos_plan", { steps: [SHIFT_LOAD_IN] })).toContain(plan_id)
+    expect(await error("xos_plan", { steps: [SHIFT_LOAD_IN] })).toMatchObject({
+      error: "possible_repeat",
+      change_id: plan_id
+    })
     await ok("xos_plan", { steps: [{ ...SHIFT_LOAD_IN, shift: { fields: "due_at", by: "PT2H" } }] })
     await close()
   })

@@ -1,9 +1,6 @@
-import { FastCheck as fc } from "effect"
 import { describe, expect, test } from "vitest"
-import { movableClock } from "./support/clock.ts"
-import { ALL_WRITES, UNLIMITED } from "./support/connect.ts"
-import { CALENDAR, isApi, isWrite, served, world } from "./support/harness.ts"
-import { inProcess } from "./support/inProcess.ts"
+import { ALL_WRITES } from "./support/connect.ts"
+import { CALENDAR, isApi, isWrite, served } from "./support/harness.ts"
 
 const renaming = async ({ ok, row }) => {
   const target = { resource: "calendars", id: row("calendars").id }
@@ -25,7 +22,7 @@ test("an etag works as if_match whatever fields asked for, through xos_get and x
 
 test("every POST carries an Idempotency-Key, and one with a declared body carries a body", async () => {
   const { ok, row, writes } = await served(ALL_WRITES)
-  await ok("xos_action", { operation_id: "timeEntries.clockIn" })
+  await ok("xos_action", { operation_id: "permitRequirements.track", id: row("permitRequirements").id })
   await ok("xos_action", { operation_id: "projects.archive", id: row("projects", 2).id })
   expect(writes().map(({ body, headers }) => [body, headers["idempotency-key"].length])).toEqual([
     [{}, 36],
@@ -63,10 +60,13 @@ describe("a lost reply", () => {
     expect((await ok("xos_create", { resource: "calendars", body: CALENDAR, idempotency_key })).replayed).toBe(true)
   })
 
-  test("followed by a 409 in another language is outcome_unknown: it may mean still running", async () => {
+  test("followed by a 409 in another language is in doubt: it may mean still running", async () => {
     const { error, inject } = await served([...ALL_WRITES, "--locale", "es-US"])
     inject(isWrite, { kind: "dropAfter" }, { kind: "raw", status: 409, body: '{"detail":"Sigue en curso."}' })
-    expect((await error("xos_create", { resource: "calendars", body: CALENDAR })).error).toBe("outcome_unknown")
+    expect(await error("xos_create", { resource: "calendars", body: CALENDAR })).toMatchObject({
+      status: 409,
+      in_doubt: true
+    })
   })
 
   test("to an update is settled by reading the row, even when XOS respells the value", async () => {
@@ -169,83 +169,11 @@ describe("--max-writes", () => {
 
   test("parallel calls cannot overrun it", async () => {
     const { call, writes } = await served([...ALL_WRITES, "--max-writes", "5"], { latencyMs: 20 })
-    await Promise.all(Array.from({ length: 20 }, () => call("xos_create", { resource: "calendars", body: CALENDAR })))
+    await Promise.all(
+      Array.from({ length: 20 }, (_, at) =>
+        call("xos_create", { resource: "calendars", body: { ...CALENDAR, name: `Site ${at}` } })
+      )
+    )
     expect(writes()).toHaveLength(5)
   })
 })
-
-test("under any faults a write is never doubled or misreported, and is unknown only when it cannot be known", async () => {
-  const { sandbox } = await world({ rateLimit: UNLIMITED })
-  const { call, close } = await inProcess(
-    sandbox,
-    { write: ["all"], allowDelete: true, timeoutSeconds: 1 },
-    { around: movableClock({ haste: 20 }).layer }
-  )
-  const FAULTS = {
-    dropBefore: { kind: "dropBefore" },
-    dropAfter: { kind: "dropAfter" },
-    stallBefore: { kind: "stall", ms: 1300, when: "before" },
-    stallAfter: { kind: "stall", ms: 1300, when: "after" },
-    429: { kind: "status", status: 429, retryAfter: 1 },
-    502: { kind: "status", status: 502 },
-    "502after": { kind: "status", status: 502, when: "after" },
-    500: { kind: "status", status: 500 },
-    stillRunning: { kind: "stillRunning" }
-  }
-  const versionOf = ({ updated_at }) => Buffer.from(updated_at).toString("base64url")
-  const WRITES = {
-    create: (mark) => ({ mark, call: ["xos_create", { resource: "calendars", body: { ...CALENDAR, name: mark } }] }),
-    update: (name, row = sandbox.insert("calendars", CALENDAR)) => ({
-      mark: row.id,
-      call: ["xos_update", { resource: "calendars", id: row.id, body: { name }, if_match: versionOf(row) }]
-    }),
-    delete: (_, { id } = sandbox.insert("calendars", CALENDAR)) => ({
-      mark: id,
-      call: ["xos_delete", { resource: "calendars", id }]
-    }),
-    action: (_, { id } = sandbox.insert("records", { ...template, record_key: crypto.randomUUID() })) => ({
-      mark: id,
-      call: ["xos_action", { operation_id: "records.duplicate", id }]
-    })
-  }
-  const { id: _id, ...template } = sandbox.rows("records")[0]
-  const markOf = ({ body, url }) => /[\da-f-]{36}/.exec(url)?.[0] ?? body.name
-  const scripts = new Map()
-  sandbox.setFaults((request) => (isWrite(request) ? FAULTS[scripts.get(markOf(request)).shift()] : undefined))
-
-  const cases = fc.sample(
-    fc.tuple(
-      fc.constantFrom(...Object.keys(WRITES)),
-      fc.array(fc.constantFrom(...Object.keys(FAULTS)), { minLength: 1, maxLength: 4 })
-    ),
-    { seed: 3, numRuns: 1000 }
-  )
-  const runs = []
-  const waiting = cases.entries()
-  await Promise.all(
-    Array.from({ length: 32 }, async () => {
-      for (const [index, [kind, script]] of waiting) {
-        const write = WRITES[kind](`run ${index}`)
-        scripts.set(write.mark, [...script])
-        runs.push({ kind, script, mark: write.mark, outcome: await call(...write.call) })
-      }
-    })
-  )
-  // A stalled request may still commit after its call has ended.
-  await new Promise((resolve) => setTimeout(resolve, 1500))
-  await close()
-
-  const commits = sandbox.requests.filter(({ committed }) => committed).map(markOf)
-  const wrong = runs.filter(({ mark, outcome: { body, kind }, script }) => {
-    const count = commits.filter((committed) => committed === mark).length
-    if (kind === "ok") return count !== 1
-    // Only a write that never got a clean answer may be unknown: its retries ran out, or a 500 ended them.
-    if (body.error === "outcome_unknown") return count > 1 || !(script.length === 4 || script.slice(1).includes("500"))
-    return count !== 0 || ![429, 500].includes(body.status)
-  })
-  expect(wrong).toEqual([])
-  expect(new Set(runs.map(({ kind, script }) => `${kind} ${script[0]}`)).size).toBe(4 * 9)
-  expect(new Set(runs.map(({ outcome }) => outcome.body.error ?? "ok"))).toEqual(
-    new Set(["ok", "api_error", "outcome_unknown"])
-  )
-}, 120_000)

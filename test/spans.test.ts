@@ -23,7 +23,7 @@ test("the key appears in no span, even when it is echoed or the request fails", 
   })
   for (const fault of [echo(401), echo(200), { kind: "dropAfter" }]) {
     inject(isApi, ...Array(4).fill(fault))
-    await call("xos_create", { resource: "calendars", body: CALENDAR })
+    await call("xos_create", { resource: "calendars", body: CALENDAR, repeat: true })
   }
   await close()
   const recorded = inspect(
@@ -31,7 +31,7 @@ test("the key appears in no span, even when it is echoed or the request fails", 
       name,
       attributes,
       events,
-      ending: status.exit?.value ?? { ...status.exit?.cause.error }
+      ending: status.exit?.value ?? { ...status.exit?.cause?.error }
     })),
     { depth: 12 }
   )

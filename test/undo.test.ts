@@ -1,16 +1,12 @@
 import { FastCheck as fc } from "effect"
 import { expect, test } from "vitest"
 import { ALL_WRITES, UNLIMITED } from "./support/connect.ts"
-import { CALENDAR, isWrite, SHIFT_LOAD_IN, served, world } from "./support/harness.ts"
+import { applied, CALENDAR, isWrite, SHIFT_LOAD_IN, served, world } from "./support/harness.ts"
 import { inProcess } from "./support/inProcess.ts"
 
 const content = ({ updated_at: _at, updated_by: _by, ...rest }) => rest
-const applied = async (ok, args) => {
-  const plan = await ok("xos_plan", args)
-  return { ...plan, ...(await ok("xos_apply", { plan_id: plan.plan_id })) }
-}
 
-test("a plan of updates followed by its undo restores every row that nobody else touched", async () => {
+test("a plan of updates followed by its undo restores every field that nobody else touched", async () => {
   const { sandbox } = await world({ rateLimit: UNLIMITED })
   const { close, ok } = await inProcess(sandbox, { write: ["records"] })
   const ids = sandbox
@@ -40,15 +36,19 @@ test("a plan of updates followed by its undo restores every row that nobody else
   }))
   await fc.assert(
     fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 4 }), fc.subarray(ids), async (steps, others) => {
+      const shifted = steps.flatMap(({ filter, id, shift }) => (shift ? (id ?? filter.id) : []))
+      fc.pre(new Set(shifted).size === shifted.length)
       const before = rowsNow()
-      const { change_id } = await applied(ok, { steps })
+      const { change_id } = await applied(ok, { steps, time_zone: "America/New_York" })
       const theirs = new Map(
-        others.map((id) => [id, content(sandbox.update("records", id, { wbs_code: crypto.randomUUID().slice(0, 8) }))])
+        others.map((id) => [
+          id,
+          content(sandbox.update("records", id, { wbs_code: crypto.randomUUID().slice(0, 8) })).wbs_code
+        ])
       )
       const { conflicts } = await applied(ok, { undo: change_id })
-      expect(rowsNow()).toEqual(before.map((row) => theirs.get(row.id) ?? row))
-      const planned = steps.flatMap(({ filter, id }) => id ?? filter.id)
-      expect(conflicts.map(({ id }) => id).sort()).toEqual(others.filter((id) => planned.includes(id)).sort())
+      expect(rowsNow()).toEqual(before.map((row) => ({ ...row, wbs_code: theirs.get(row.id) ?? row.wbs_code })))
+      expect(conflicts).toEqual([])
     }),
     { seed: 6, numRuns: 80 }
   )
@@ -67,7 +67,7 @@ test("a single update is undone by its change_id, also by a later process, and t
   expect(row("calendars").name).toBe("New")
 })
 
-test("deleted rows come back with their old values; creates and actions are irreversible", async () => {
+test("deleted rows come back with their old values; a created row is deleted; an action stays", async () => {
   const { ok, row, sandbox } = await served(ALL_WRITES)
   const [calendar, order] = [row("calendars"), row("purchaseOrders")]
   const { change_id } = await applied(ok, {
@@ -81,15 +81,13 @@ test("deleted rows come back with their old values; creates and actions are irre
   })
   const undo = await ok("xos_plan", { undo: change_id })
   expect(undo).toMatchObject({
-    writes: 3,
+    writes: 4,
     conflicts: [],
-    irreversible: [
-      { operation_id: "calendars.create", id: row("calendars", -1).id },
-      { operation_id: "purchaseOrders.approve", id: order.id }
-    ]
+    irreversible: Array(2).fill({ operation_id: "purchaseOrders.approve", id: order.id })
   })
-  await ok("xos_apply", { plan_id: undo.plan_id })
+  expect((await ok("xos_apply", { plan_id: undo.plan_id })).left[0]).toContain("purchaseOrders.approve: an action")
   expect(sandbox.rows("calendars").map(content)).toContainEqual(content(calendar))
+  expect(sandbox.rows("calendars").filter(({ name }) => name === "Site")).toEqual([])
 })
 
 test("a delete is irreversible where the policy does not allow the restore", async () => {

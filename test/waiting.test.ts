@@ -7,8 +7,9 @@ import { describe, expect } from "vitest"
 import { Catalog, defineTool, ServicesLayer, tools, WritePolicy, XosConfig } from "../src/index.ts"
 import { NO_CLIENT } from "../src/layers/CurrentCall.ts"
 import { startSandbox } from "../src/sandbox/index.ts"
+import { createWorld } from "../src/sandbox/world.ts"
 import { callTool } from "../src/tools/callTool.ts"
-import { CALENDAR } from "./support/jobs.ts"
+import { CALENDAR, SHIFT_LOAD_IN } from "./support/jobs.ts"
 
 const sandbox = await startSandbox()
 const CONTRACT = JSON.stringify(sandbox.document)
@@ -31,7 +32,7 @@ const endless = defineTool({
  * Makes the calls in turn, against a client that gives the scripted answers and has no timeout of its own. Gives the
  * last result, the time that it ended, and the time of each request.
  */
-const timeline = (script, calls, { settings = {}, ask = NO_CLIENT.ask } = {}) => {
+const timeline = (script, calls, { settings = {}, ask = NO_CLIENT.ask, first = [] } = {}) => {
   const at = []
   const respond = (request, { headers, status, text }) => {
     const response = HttpClientResponse.fromWeb(request, new Response(null, { status, headers }))
@@ -40,6 +41,7 @@ const timeline = (script, calls, { settings = {}, ask = NO_CLIENT.ask } = {}) =>
   const client = HttpClient.make((request) =>
     Effect.flatMap(Clock.currentTimeMillis, (now) => {
       if (request.url.endsWith("/openapi.json")) return respond(request, answer(200, {}, CONTRACT))
+      if (typeof script === "function") return respond(request, script(request, now))
       if (request.url.endsWith("/me")) return respond(request, answer(404))
       const next = script[Math.min(at.push(now), script.length) - 1]
       return next ? respond(request, next) : Effect.never
@@ -48,13 +50,14 @@ const timeline = (script, calls, { settings = {}, ask = NO_CLIENT.ask } = {}) =>
   const connection = { baseUrl: "https://xos.test/v1", apiKey: Redacted.make("xos_live_testkey"), folders: undefined }
   return Effect.gen(function* () {
     yield* (yield* Catalog).contract
+    const prepared = yield* Effect.forEach(first, ([name, args]) => callTool(tools, name, args))
     const calling = Effect.forEach(calls, ([name, args]) =>
-      callTool([...tools, endless], name, args, { ...NO_CLIENT, ask })
+      callTool([...tools, endless], name, args?.call ? args(prepared) : args, { ...NO_CLIENT, ask })
     )
     const fiber = yield* Effect.fork(Effect.zip(calling, Clock.currentTimeMillis))
     yield* TestClock.adjust("15 minutes")
     const [outcomes, ended] = yield* Fiber.join(fiber)
-    return { at, result: outcomes.at(-1).body, ended }
+    return { at, results: outcomes.map(({ body }) => body), result: outcomes.at(-1).body, ended }
   }).pipe(
     Effect.provide(
       ServicesLayer.pipe(
@@ -121,6 +124,37 @@ describe("pacing", () => {
     Effect.map(timeline([left(1, 12), left(0, 12), left(9, 60)], Array(4).fill(LIST)), ({ at }) =>
       expect(at).toEqual([0, 0, 12_000, 12_000])
     )
+  )
+
+  it.effect(
+    "a plan that outgrows a one-minute window stops without a 429, and applying again at once is enough",
+    () => {
+      let time = 0
+      const world = createWorld({
+        now: () => time,
+        apiKey: "xos_live_testkey",
+        rateLimit: { limit: 100, windowSeconds: 60 }
+      })
+      const statuses = new Set()
+      const api = ({ body, headers, method, url }, now) => {
+        time = now
+        const reply = world.handle({ method, url, headers, body: body.body }).answer
+        statuses.add(reply.status)
+        return answer(reply.status, reply.headers, reply.body)
+      }
+      const apply = ["xos_apply", ([plan]) => ({ plan_id: plan.body.plan_id })]
+      const first = [
+        ["xos_plan", { steps: [SHIFT_LOAD_IN] }],
+        ["xos_apply", { plan_id: "loads the module" }]
+      ]
+      return Effect.map(timeline(api, [apply, apply], { first }), ({ results }) => {
+        expect(results).toMatchObject([
+          { complete: false, failed: 0 },
+          { complete: true, applied: 120 }
+        ])
+        expect([...statuses]).toEqual([200])
+      })
+    }
   )
 
   it.effect("a window that outlasts the call is left for XOS to report", () =>

@@ -101,7 +101,8 @@ export const parseCommandLine = (args: ReadonlyArray<string>): Either.Either<Com
     const value = token.value ?? "true"
     flags.set(flag, LISTS.has(flag) && flags.has(flag) ? `${flags.get(flag)},${value}` : value)
   }
-  const takesSubject = command === "config" || command === "query" || (command === "policy" && subject?.includes("."))
+  const takesSubject =
+    command === "config" || command === "query" || command === "log" || (command === "policy" && subject?.includes("."))
   const stray = command ? (takesSubject ? extra[0] : subject) : first
   if (stray === undefined || flags.has("help")) return Either.right({ command, subject, flags })
   return Either.left(

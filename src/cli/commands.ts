@@ -35,7 +35,7 @@ const reportOf = (command: Command, { flags, subject }: CommandLine): Effect.Eff
     case "policy":
       return policy(subject)
     case "log":
-      return log(flags)
+      return log(flags, subject)
     case "config":
       return Effect.flatMap(XosConfig, (settings) =>
         config(subject, settings, flags.has("demo") ? undefined : settings.baseUrl)

@@ -26,6 +26,8 @@ export class ApiProblem extends Data.TaggedError("ApiProblem")<{
   readonly problem: unknown
   readonly detail: string
   readonly retryAfterMillis?: number | undefined
+  /** For a 412 that this server saw coming: what had changed. */
+  readonly cause?: RowChanged | undefined
 }> {}
 
 /** No answer came. */
@@ -40,13 +42,37 @@ export class NetworkError extends Data.TaggedError("NetworkError")<{
 
 /** The call's own time ran out. For a long job that is a pause, not a failure. */
 export class OutOfTime extends Data.TaggedError("OutOfTime")<{
-  readonly during: "the wait for a request's turn" | "a request" | "the tool's own work"
+  readonly during: "the wait for a request's turn" | "a request" | "a wait for the journal" | "the tool's own work"
 }> {}
 
+/** The write may or may not have happened. */
 export class OutcomeUnknown extends Data.TaggedError("OutcomeUnknown")<{
   readonly operation: string
+  /** Given if repeating the call under this key would find out. */
   readonly idempotencyKey: string | undefined
   readonly detail: string
+  readonly changeId?: string | undefined
+  /** XOS's own failure, if that is what left the write in doubt. */
+  readonly cause?: ApiProblem | undefined
+  /** Rows that the write may have made. */
+  readonly candidates?: ReadonlyArray<Fields> | undefined
+}> {}
+
+/** The call would do again what an earlier change did, may have done or has yet to do. Nothing was sent. */
+export class PossibleRepeat extends Data.TaggedError("PossibleRepeat")<{
+  readonly changeId: string
+  readonly detail: string
+}> {}
+
+/** XOS answered with success, and did not do what was asked, or not all of it. */
+export class NotApplied extends Data.TaggedError("NotApplied")<{
+  readonly operation: string
+  readonly changeId: string
+  readonly detail: string
+  /** The fields whose values XOS dropped. */
+  readonly fields: ReadonlyArray<string>
+  /** The row as XOS has it. */
+  readonly data: unknown
 }> {}
 
 export class NotCommitted extends Data.TaggedError("NotCommitted")<{
@@ -92,8 +118,19 @@ export class QueryTooLarge extends Data.TaggedError("QueryTooLarge")<{
   readonly detail: string
 }> {}
 
-/** A planned write found its row no longer as it was planned. Nothing was sent. */
-export class RowChanged extends Data.TaggedError("RowChanged")<{ readonly detail: string }> {}
+export interface Conflict {
+  readonly field: string
+  readonly expected: unknown
+  readonly found: unknown
+}
+
+/** A write found its row no longer as it was read. Nothing was sent. */
+export class RowChanged extends Data.TaggedError("RowChanged")<{
+  readonly detail: string
+  readonly conflicts?: ReadonlyArray<Conflict> | undefined
+  /** The person who last changed the row: a name if the key may read it, else an id. */
+  readonly changedBy?: string | undefined
+}> {}
 
 export class PlanFailed extends Data.TaggedError("PlanFailed")<{ readonly detail: string; readonly report: Fields }> {}
 
@@ -106,6 +143,8 @@ export type ToolError =
   | NetworkError
   | OutOfTime
   | OutcomeUnknown
+  | PossibleRepeat
+  | NotApplied
   | NotCommitted
   | BadResponse
   | NotConfirmed

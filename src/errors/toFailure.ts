@@ -1,4 +1,4 @@
-import type { NotConfirmed, ToolError } from "./ToolError.ts"
+import type { ApiProblem, NotConfirmed, RowChanged, ToolError } from "./ToolError.ts"
 
 export interface ErrorBody {
   readonly error: string
@@ -11,10 +11,21 @@ export type Failure =
   | { readonly kind: "rpc"; readonly code: -32602; readonly message: string }
   | { readonly kind: "result"; readonly body: ErrorBody }
 
-const result = (error: string, detail: string, rest?: Readonly<Record<string, unknown>>): Failure => ({
+type Members = Readonly<Record<string, unknown>>
+
+const result = (error: string, detail: string, rest: Members = {}): Failure => ({
   kind: "result",
-  body: { error, detail, ...rest }
+  body: { error, detail, ...Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== undefined)) }
 })
+
+const problemOf = ({ operation, problem, requestId, status }: ApiProblem): Members => ({
+  status,
+  operation,
+  request_id: requestId,
+  problem
+})
+
+const changesOf = ({ changedBy, conflicts }: RowChanged): Members => ({ conflicts, changed_by: changedBy })
 
 const WHY_NOT_CONFIRMED: Readonly<Record<NotConfirmed["answer"], string>> = {
   declined: "The client answered that the person said no. Report that; do not try another way.",
@@ -34,10 +45,8 @@ export const toFailure = (error: ToolError): Failure => {
       return result("outside_write_scope", error.detail, { operation: error.operation })
     case "Denied":
       return result("denied", error.detail, { operation: error.operation })
-    case "ApiProblem": {
-      const { detail, operation, problem, requestId, status } = error
-      return result("api_error", detail, { status, operation, request_id: requestId, problem })
-    }
+    case "ApiProblem":
+      return result("api_error", error.detail, { ...problemOf(error), ...(error.cause && changesOf(error.cause)) })
     case "NetworkError":
       return result("network_error", error.detail)
     case "OutOfTime":
@@ -46,10 +55,19 @@ export const toFailure = (error: ToolError): Failure => {
         `The call's 50 seconds ran out during ${error.during}. Try again, or ask for less at once.`
       )
     case "OutcomeUnknown":
-      return result("outcome_unknown", error.detail, {
+      return result(error.cause ? "api_error" : "outcome_unknown", error.detail, {
         operation: error.operation,
-        ...(error.idempotencyKey !== undefined && { idempotency_key: error.idempotencyKey })
+        ...(error.cause && { ...problemOf(error.cause), in_doubt: true }),
+        idempotency_key: error.idempotencyKey,
+        change_id: error.changeId,
+        candidates: error.candidates
       })
+    case "PossibleRepeat":
+      return result("possible_repeat", error.detail, { change_id: error.changeId })
+    case "NotApplied": {
+      const { changeId, data, detail, fields, operation } = error
+      return result("not_applied", detail, { operation, fields, data, change_id: changeId })
+    }
     case "NotCommitted":
       return result("not_committed", "XOS refused the change and wrote nothing. `data` says why.", {
         operation: error.operation,
@@ -76,7 +94,7 @@ export const toFailure = (error: ToolError): Failure => {
     case "QueryTooLarge":
       return result("query_too_large", error.detail)
     case "RowChanged":
-      return result("row_changed", error.detail)
+      return result("row_changed", error.detail, changesOf(error))
     case "PlanFailed":
       return result("plan_failed", error.detail, error.report)
   }

@@ -97,7 +97,8 @@ export class Catalog extends Context.Tag("xos-mcp/Catalog")<
       })
 
       const contract = Effect.gen(function* () {
-        const current = (yield* Ref.get(loaded)) ?? (yield* Fiber.join(yield* start(firstLoad)))
+        // Not Fiber.join, which would hand every waiting call the context of the one that started the load.
+        const current = (yield* Ref.get(loaded)) ?? (yield* Effect.flatten(Fiber.await(yield* start(firstLoad))))
         const now = yield* Clock.currentTimeMillis
         if (Math.abs(now - current.fetchedAt) > STALE_AFTER_MILLIS) yield* startRefresh(now)
         return current.contract

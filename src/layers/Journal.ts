@@ -1,154 +1,219 @@
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as HashMap from "effect/HashMap"
+import * as HashSet from "effect/HashSet"
 import * as Layer from "effect/Layer"
-import * as Redacted from "effect/Redacted"
+import * as Option from "effect/Option"
+import * as Ref from "effect/Ref"
+import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import {
-  type Change,
-  changeIdOf,
-  type Entry,
-  FORMAT_VERSION,
-  type History,
-  historyOf,
-  isPlanId,
-  type Plan,
-  parseEntry,
-  parsePlan,
-  type Settlement,
-  timeOfChange
-} from "../domain/plans/format.ts"
+import * as SynchronizedRef from "effect/SynchronizedRef"
+import type { Entry, Outcome, Owner, Plan, PlanHeader } from "../domain/plans/format.ts"
+import type { History, RecordedChange } from "../domain/plans/history.ts"
+import { changeIdOf, isPlanId, timeOfChange } from "../domain/plans/ids.ts"
 import { withoutKey } from "../domain/settings/connection.ts"
-import type { JournalUnavailable } from "../errors/ToolError.ts"
+import { toErrorBody } from "../errors/toFailure.ts"
+import { Catalog } from "./Catalog.ts"
 import { XosConfig } from "./Config.ts"
 import { Credential } from "./Credential.ts"
-import { randomName, sha256 } from "./internal/files.ts"
-import type { Stored } from "./internal/journal/Folder.ts"
+import { millisLeft, note } from "./CurrentCall.ts"
+import { randomName } from "./internal/files.ts"
+import type { Folder, Lock } from "./internal/journal/Folder.ts"
+import {
+  ownFileOf,
+  planFileOf,
+  processFileOf,
+  readChanges,
+  readHeader,
+  readHistory,
+  readOpenChanges,
+  readPlan
+} from "./internal/journal/files.ts"
+import { findHome, type Home, type JournalError, prefixOf } from "./internal/journal/owner.ts"
 import { JournalStore } from "./JournalStore.ts"
+import { Reader } from "./Reader.ts"
 
-/** `closed`: wholly applied, or wholly undone. `undoing`: an undo of it has begun, so it must not go on. */
-export type Mark = "closed" | "undoing"
+export type { JournalError, Lock }
+
+type Kept<A> = Effect.Effect<A, JournalError>
+
+/**
+ * Small files beside a change's entries, each a few lines.
+ * - `open`: a single POST that is running, in doubt or unheard of. Its fingerprint and its key.
+ * - `closed`: a plan that holds nothing any more. One that has entries and no such mark is open.
+ * - `undoing`, `undone`: the undos of it that have begun, and those that have ended.
+ * - `superseded`: later changes that took over writes which this plan had given up.
+ */
+export type Mark = "open" | "closed" | "undoing" | "undone" | "superseded"
+
+/** A call that has less time left than this stops waiting for a lock. */
+const LOCK_MARGIN_MILLIS = 10_000
+
+const lockSchedule = Schedule.identity<Lock | undefined>().pipe(
+  Schedule.zipLeft(Schedule.union(Schedule.exponential("5 millis"), Schedule.spaced("100 millis"))),
+  Schedule.whileInputEffect(() => Effect.map(millisLeft, (left) => left > LOCK_MARGIN_MILLIS))
+)
 
 export const newChangeId = (kind: "chg" | "plan"): Effect.Effect<string> =>
   Effect.map(Clock.currentTimeMillis, (now) => changeIdOf(kind, now, randomName()))
 
-const dayPrefixOf = (changeId: string): string =>
-  `writes-${new Date(timeOfChange(changeId) ?? 0).toISOString().slice(0, 10)}-`
+/** What may not go to disk, of a plan that this process made. */
+interface Unkept {
+  readonly plan: Plan
+  readonly outcomes: HashMap.HashMap<number, Outcome>
+}
 
+/** One person's record of writes and plans. */
 export class Journal extends Context.Tag("xos-mcp/Journal")<
   Journal,
   {
-    /** On the disk when this ends. If it fails, the write must not be sent. */
-    readonly recordIntent: (changeId: string, write: number, change: Change) => Stored<void>
-    /** Cannot fail: the write has happened or not, and its caller must hear which. */
-    readonly recordOutcome: (
-      changeId: string,
-      write: number,
-      stored: Settlement,
-      whole?: Settlement
-    ) => Effect.Effect<void>
-    readonly history: (changeId: string) => Stored<History>
-    /** The lines of every file of entries, a file at a time. */
-    readonly files: Stored<ReadonlyArray<Stored<ReadonlyArray<string>>>>
+    readonly owner: Kept<Owner | undefined>
+    /** An intent is on the disk itself when this ends. `whole` has what an outcome withholds. */
+    readonly record: (entry: Entry, whole?: Outcome) => Kept<void>
+    /** Gives the change a file of its own, for a caller that has its lock. A plan is open from then on. */
+    readonly begin: (changeId: string) => Kept<void>
+    readonly history: (changeId: string) => Kept<History>
+    /** Every change, or just one. If XOS cannot say whose key this is, those made with the key itself. */
+    readonly changes: (only?: string) => Stream.Stream<RecordedChange, JournalError>
     /** `whole` has the values that `stored` withholds. It lasts as long as the process. */
-    readonly savePlan: (stored: Plan, whole: Plan) => Stored<void>
-    readonly loadPlan: (id: string) => Stored<Plan | undefined>
-    /** Plans that have been started, and are not closed. */
-    readonly openPlans: Stored<ReadonlyArray<string>>
-    readonly mark: (planId: string, mark: Mark) => Stored<void>
-    readonly isMarked: (planId: string, mark: Mark) => Stored<boolean>
-    readonly tryLock: (
-      planId: string
-    ) => Effect.Effect<Effect.Effect<boolean> | undefined, JournalUnavailable, Scope.Scope>
+    readonly savePlan: (stored: Plan, whole: Plan | undefined) => Kept<void>
+    readonly loadPlan: (id: string) => Kept<Plan | undefined>
+    readonly loadHeader: (id: string) => Kept<PlanHeader | undefined>
+    readonly openChanges: Kept<ReadonlyArray<string>>
+    readonly mark: (changeId: string, mark: Mark, ...lines: ReadonlyArray<string>) => Kept<void>
+    readonly unmark: (changeId: string, mark: Mark) => Kept<void>
+    /** A mark's lines; none if it is not there. */
+    readonly marked: (changeId: string, mark: Mark) => Kept<ReadonlyArray<string>>
+    /** Waits for whoever has it. Undefined if they outlast this call. */
+    readonly lock: (name: string) => Effect.Effect<Lock | undefined, JournalError, Scope.Scope>
+    readonly isLocked: (name: string) => Kept<boolean>
+    /** How many other people or keys have a journal here for the same XOS. */
+    readonly others: Kept<number>
   }
 >() {
-  static readonly layer: Layer.Layer<Journal, never, XosConfig | Credential | JournalStore> = Layer.effect(
-    this,
-    Effect.gen(function* () {
-      const [{ baseUrl }, { apiKey, name }, { folder, prune: pruneDaily }] = yield* Effect.all([
-        XosConfig,
-        Credential,
-        JournalStore
-      ])
-      const store = folder(sha256([baseUrl, Redacted.value(apiKey), ...(name ? [name] : [])].join("\n")).slice(0, 24))
-      const wholePlans = new Map<string, { readonly plan: Plan; readonly bound: Map<number, Settlement["bound"]> }>()
-      const ownName = yield* Effect.cached(Effect.sync(randomName))
-      const serialise = (value: unknown): string => withoutKey(apiKey, JSON.stringify(value))
+  static readonly layer: Layer.Layer<Journal, never, XosConfig | Credential | JournalStore | Catalog | Reader> =
+    Layer.effect(
+      this,
+      Effect.gen(function* () {
+        const [{ baseUrl }, { apiKey }, store] = yield* Effect.all([XosConfig, Credential, JournalStore])
+        const needs = Context.pick(
+          XosConfig,
+          Credential,
+          JournalStore,
+          Catalog,
+          Reader
+        )(yield* Effect.context<XosConfig | Credential | JournalStore | Catalog | Reader>())
+        const found = yield* SynchronizedRef.make<Home | undefined>(undefined)
+        const unkept = yield* Ref.make(HashMap.empty<string, Unkept>())
+        const takenUp = yield* Ref.make(HashSet.empty<string>())
+        const processName = yield* Effect.cached(Effect.sync(randomName))
 
-      // No two processes append to one file: a plan's file is under its lock, and single writes go to the process's own.
-      // The line break in front keeps an entry clear of a torn one before it.
-      const append = Effect.fnUntraced(function* (
-        changeId: string,
-        write: number,
-        type: Entry["type"],
-        rest: Change | Settlement
-      ) {
-        const at = new Date(yield* Clock.currentTimeMillis).toISOString()
-        const name = isPlanId(changeId) ? `${changeId}.jsonl` : `${dayPrefixOf(changeId)}${yield* ownName}.jsonl`
-        yield* store.append(
-          name,
-          `\n${serialise({ v: FORMAT_VERSION, at, change_id: changeId, write, type, ...rest })}\n`,
-          { flush: type === "intent" }
+        // Not `Effect.cached`, which would keep a failure too.
+        const home: Kept<Home> = SynchronizedRef.modifyEffect(found, (known) =>
+          Effect.map(known ? Effect.succeed(known) : Effect.provide(findHome({ asking: true }), needs), (own) => [
+            own,
+            own
+          ])
         )
-      })
-      const linesOf = (name: string): Stored<ReadonlyArray<string>> =>
-        Effect.map(Stream.runCollect(store.lines(name)), (lines) => [...lines])
+        const homeEvenOffline = Effect.catchIf(
+          home,
+          (error) => error._tag !== "JournalUnavailable",
+          (error) =>
+            note(
+              `Only this key's own writes are known, as XOS could not say whose it is. ${toErrorBody(error).detail}`
+            ).pipe(Effect.zipRight(Effect.provide(findHome({ asking: false }), needs)))
+        )
+        const folder: Kept<Folder> = Effect.map(home, (own) => own.folder)
+        const serialise = (value: unknown): string => withoutKey(apiKey, JSON.stringify(value))
+        const unkeptOf = (id: string): Effect.Effect<Unkept | undefined> =>
+          Effect.map(Ref.get(unkept), (all) => Option.getOrUndefined(HashMap.get(all, id)))
 
-      return Journal.of({
-        recordIntent: (changeId, write, change) =>
-          Effect.zipRight(pruneDaily, append(changeId, write, "intent", change)),
-        recordOutcome: (changeId, write, stored, whole = stored) =>
-          Effect.sync(() => wholePlans.get(changeId)?.bound.set(write, whole.bound)).pipe(
-            Effect.zipRight(append(changeId, write, "outcome", stored)),
-            Effect.catchAll(() =>
-              Effect.logError(`The journal could not record that write ${write} of ${changeId} was ${stored.outcome}.`)
-            )
-          ),
-        history: Effect.fnUntraced(function* (changeId) {
-          if (timeOfChange(changeId) === undefined) return new Map()
-          const prefix = dayPrefixOf(changeId)
-          const names = isPlanId(changeId)
-            ? [`${changeId}.jsonl`]
-            : (yield* store.names).filter((name) => name.startsWith(prefix))
-          const lines = (yield* Effect.forEach(names, linesOf)).flatMap((all) =>
-            all.filter((line) => line.includes(changeId))
-          )
-          const entries = lines
-            .flatMap((line) => parseEntry(line) ?? [])
-            .filter((entry) => entry.change_id === changeId)
-          const bound = wholePlans.get(changeId)?.bound
-          return historyOf(
-            entries.map((entry) =>
-              entry.type === "outcome" && bound?.has(entry.write) ? { ...entry, bound: bound.get(entry.write) } : entry
+        const record: Journal["Type"]["record"] = Effect.fn("Journal.record")(function* (entry, whole) {
+          const { change_id: id, type, write } = entry
+          if (whole) {
+            const remember = (own: Unkept): Unkept => ({ ...own, outcomes: HashMap.set(own.outcomes, write, whole) })
+            yield* Ref.update(unkept, HashMap.modify(id, remember))
+          }
+          const hasOwnFile = isPlanId(id) || HashSet.has(yield* Ref.get(takenUp), id)
+          const file = hasOwnFile ? ownFileOf(id) : processFileOf(id, yield* processName)
+          // The line break in front keeps an entry clear of a torn one before it.
+          yield* (yield* folder).append(file, `\n${serialise(entry)}\n`, { flush: type === "intent" })
+          yield* store.prune
+        })
+
+        const history = Effect.fn("Journal.history")(function* (id: string) {
+          const [stored, own] = [yield* readHistory(yield* folder, id), yield* unkeptOf(id)]
+          if (!own) return stored
+          return HashMap.map(stored, (known, write) =>
+            Option.match(
+              Option.filter(HashMap.get(own.outcomes, write), ({ outcome }) => outcome === known.outcome?.outcome),
+              {
+                onSome: (outcome) => ({ ...known, outcome }),
+                onNone: () => known
+              }
             )
           )
-        }),
-        files: Effect.map(store.names, (names) => names.filter((name) => name.endsWith(".jsonl")).map(linesOf)),
-        savePlan: Effect.fnUntraced(function* (stored, whole) {
-          yield* Effect.zipRight(pruneDaily, store.put(`${stored.id}.json`, [serialise(stored)]))
+        })
+
+        const savePlan: Journal["Type"]["savePlan"] = Effect.fn("Journal.savePlan")(function* (
+          { writes, ...header },
+          whole
+        ) {
+          function* lines(): Generator<string> {
+            for (const part of [header, ...writes]) yield serialise(part)
+          }
+          yield* (yield* folder).put(planFileOf(header.id), lines())
+          yield* store.prune
           const now = yield* Clock.currentTimeMillis
-          for (const [id, { plan }] of wholePlans) if (Date.parse(plan.expires_at) < now) wholePlans.delete(id)
-          if (stored.writes.some(({ withheld }) => withheld))
-            wholePlans.set(whole.id, { plan: whole, bound: new Map() })
-        }),
-        loadPlan: (id) =>
-          Effect.suspend(() =>
-            wholePlans.has(id) || !isPlanId(id)
-              ? Effect.succeed(wholePlans.get(id)?.plan)
-              : Effect.map(linesOf(`${id}.json`), ([line = ""]) => parsePlan(line))
-          ),
-        openPlans: Effect.map(store.names, (all) => {
-          const names = new Set(all)
-          return all
-            .filter((name) => name.endsWith(".jsonl"))
-            .map((name) => name.slice(0, -".jsonl".length))
-            .filter((id) => isPlanId(id) && !names.has(`${id}.closed`))
-        }),
-        mark: (planId, mark) => (isPlanId(planId) ? store.put(`${planId}.${mark}`, [mark]) : Effect.void),
-        isMarked: (planId, mark) => Effect.map(store.names, (names) => names.includes(`${planId}.${mark}`)),
-        tryLock: (id) => Effect.map(store.tryLock(id), (lock) => lock?.isHeld)
+          yield* Ref.update(
+            unkept,
+            HashMap.filter(({ plan }) => Date.parse(plan.expires_at) > now)
+          )
+          if (whole) yield* Ref.update(unkept, HashMap.set(whole.id, { plan: whole, outcomes: HashMap.empty() }))
+        })
+
+        return Journal.of({
+          owner: Effect.map(home, ({ owner }) => owner),
+          record,
+          history,
+          savePlan,
+          begin: Effect.fn("Journal.begin")(function* (id) {
+            if (!isPlanId(id)) yield* Ref.update(takenUp, HashSet.add(id))
+            yield* (yield* folder).append(ownFileOf(id), "\n")
+          }),
+          changes: (only) => Stream.unwrap(Effect.map(homeEvenOffline, (own) => readChanges(own.folder, only))),
+          loadPlan: Effect.fn("Journal.loadPlan")(function* (id) {
+            return (yield* unkeptOf(id))?.plan ?? (yield* readPlan(yield* folder, id))
+          }),
+          loadHeader: (id) => Effect.flatMap(folder, (own) => readHeader(own, id)),
+          openChanges: Effect.flatMap(folder, readOpenChanges),
+          mark: (id, mark, ...lines) =>
+            Effect.flatMap(folder, (own) => own.append(`${id}.${mark}`, `${lines.join("\n") || mark}\n`)),
+          unmark: (id, mark) => Effect.flatMap(folder, (own) => own.remove(`${id}.${mark}`)),
+          marked: Effect.fnUntraced(function* (id, mark) {
+            if (timeOfChange(id) === undefined) return []
+            return [...(yield* Stream.runCollect((yield* folder).lines(`${id}.${mark}`)))].filter((line) => line !== "")
+          }),
+          lock: Effect.fn("Journal.lock")(function* (name) {
+            const own = yield* folder
+            return yield* Effect.repeat(own.tryLock(name), {
+              schedule: lockSchedule,
+              until: (lock) => lock !== undefined
+            })
+          }),
+          isLocked: (name) =>
+            Effect.scoped(Effect.flatMap(folder, (own) => Effect.map(own.tryLock(name), (lock) => !lock))),
+          others: Effect.gen(function* () {
+            const { name: own } = yield* homeEvenOffline
+            const others = (yield* store.folderNames).filter(
+              (name) => name.startsWith(prefixOf(baseUrl)) && name !== own
+            )
+            const contents = yield* Effect.forEach(others, (name) => store.folder(name).names)
+            return contents.filter((names) => names.some((name) => name.endsWith(".jsonl"))).length
+          })
+        })
       })
-    })
-  )
+    )
 }

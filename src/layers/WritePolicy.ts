@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer"
 import { type Contract, memoise, type Operation } from "../domain/contract/Contract.ts"
 import type { PolicySubject } from "../domain/policy/classify.ts"
 import { type Decision, decide } from "../domain/policy/decide.ts"
-import { resolveScope, type Scope } from "../domain/policy/scope.ts"
+import { type ResolvedPolicy, resolveScope } from "../domain/policy/scope.ts"
 import type { Permissions } from "../domain/settings/options.ts"
 import { Denied, InvalidConfiguration, OutsideWriteScope } from "../errors/ToolError.ts"
 import { XosConfig } from "./Config.ts"
@@ -41,7 +41,7 @@ export class WritePolicy extends Context.Tag("xos-mcp/WritePolicy")<
   {
     readonly permissions: Permissions
     /** The permissions, with each entry resolved against a contract. */
-    readonly scope: (contract: Contract) => Scope
+    readonly scope: (contract: Contract) => ResolvedPolicy
     readonly decide: (operation: Operation) => Decision
     readonly authorise: (operation: Operation) => Effect.Effect<Authorised, PolicyError>
   }

@@ -1,166 +1,173 @@
-import * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
-import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
-import * as Exit from "effect/Exit"
-import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
-import * as Option from "effect/Option"
-import type { Operation } from "../domain/contract/Contract.ts"
-import { asRow, pick } from "../domain/json.ts"
-import type { Change, Settlement } from "../domain/plans/format.ts"
-import { difference, isPreview, replyIdOf, rowsWrittenBy } from "../domain/plans/rows.ts"
-import { storable, storableSettlement } from "../domain/plans/withhold.ts"
-import {
-  type JournalUnavailable,
-  NotCommitted,
-  type OutcomeUnknown,
-  type ToolError,
-  type WriteLimitReached
-} from "../errors/ToolError.ts"
-import { toErrorBody } from "../errors/toFailure.ts"
-import { XosConfig } from "./Config.ts"
-import type { Reply } from "./internal/http/reply.ts"
-import { type SendError, Sender } from "./internal/Sender.ts"
-import { deliver } from "./internal/write/deliver.ts"
-import { look } from "./internal/write/look.ts"
-import { Journal } from "./Journal.ts"
+import * as Ref from "effect/Ref"
+import type * as Scope from "effect/Scope"
+import { claimOf } from "../domain/plans/claims.ts"
+import type { Circumstances } from "../domain/plans/findings.ts"
+import { type Entry, FORMAT_VERSION, type Outcome, type Write } from "../domain/plans/format.ts"
+import { fateOf, type History, mayHaveHappened, recordOf, recordsOf, withEntry } from "../domain/plans/history.ts"
+import { isPlanId } from "../domain/plans/ids.ts"
+import type { Fate } from "../domain/plans/life.ts"
+import { questionFor } from "../domain/plans/preview.ts"
+import { storable, storableOutcome } from "../domain/plans/withhold.ts"
+import { OutOfTime, type ToolError } from "../errors/ToolError.ts"
+import { CurrentCall } from "./CurrentCall.ts"
+import { Holds } from "./Holds.ts"
+import { Sender } from "./internal/Sender.ts"
+import { admit, checkRepeats, type Proposal, setOpen } from "./internal/write/admit.ts"
+import { confirm } from "./internal/write/confirm.ts"
+import { type Job, type Reading, run } from "./internal/write/run.ts"
+import type { Written } from "./internal/write/Trace.ts"
+import { Journal, type Lock } from "./Journal.ts"
 import { Pacer } from "./Pacer.ts"
-import { Reader, type Versioned } from "./Reader.ts"
-import { type Claim, WriteCount } from "./WriteCount.ts"
-import type { Authorised } from "./WritePolicy.ts"
+import { WriteCount } from "./WriteCount.ts"
+import { WritePolicy } from "./WritePolicy.ts"
 
-export interface Write {
-  readonly authorised: Authorised
-  readonly changeId: string
+export type { Reading, Written }
+
+/** One of a change's writes, with its bound values filled in. */
+export interface ReadyWrite
+  extends Pick<Job, "look" | "reading" | "bound">,
+    Pick<Circumstances, "exactVersion" | "totalsMayMove"> {
   readonly index: number
-  readonly change: Change
-  /** The row as it was read just now, if it was. */
-  readonly seen?: Versioned | undefined
-  /** An earlier attempt may have got through. */
-  readonly resumed?: boolean | undefined
-  readonly confidential?: boolean | undefined
-  /** Fields of the reply that later steps bind. */
-  readonly bound?: ReadonlyArray<string> | undefined
+  readonly write: Write
+  /** Where its life goes on from. */
+  readonly fate: Fate
 }
 
-export type WriteError = SendError | OutcomeUnknown | NotCommitted | JournalUnavailable | WriteLimitReached
-
-export const claimOf = (operation: Operation, change: Change, changeId: string, index: number): Claim => ({
-  name: `${operation.id} ${change.idempotency_key ?? `${changeId} ${index}`}`,
-  rows: rowsWrittenBy(operation, change.body)
-})
-
-export const settlementOfError = (error: ToolError): Settlement => ({
-  outcome: error._tag === "OutcomeUnknown" || error._tag === "BadResponse" ? "unknown" : "failed",
-  error: toErrorBody(error).error,
-  ...(error._tag === "ApiProblem" && { status: error.status, request_id: error.requestId })
-})
-
-const settlementOfReply = ({ authorised: { operation }, bound, change, seen }: Write, reply: Reply): Settlement => {
-  const row = asRow(reply.data)
-  // XOS sends an ETag exactly when the reply is the resource's own row.
-  const isOwnRow = reply.etag !== null && (!seen || row.id === seen.row.id)
-  const isAction = operation.method === "POST" && seen !== undefined
-  return {
-    outcome: "applied",
-    request_id: reply.requestId,
-    replayed: reply.replayed || undefined,
-    id: replyIdOf(operation, reply.data),
-    // A row that was read back may since have been changed by someone else, whose version is not ours to build on.
-    version: isOwnRow && !reply.readBack ? (reply.etag ?? undefined) : undefined,
-    ...(isOwnRow && (isAction ? difference(seen.row, row) : { after: pick(row, Object.keys(change.body ?? {})) })),
-    bound: bound?.length ? pick(row, bound) : undefined
-  }
+/** A change that the policy, the count, the holds and the person have let through. */
+export interface Admitted {
+  readonly perform: (ready: ReadyWrite) => Effect.Effect<Written, ToolError>
+  /** As the journal has it, with the values that it withholds. */
+  readonly history: Effect.Effect<History>
+  /** The change is done. It lets go of its writes once the client has the call's result. */
+  readonly finish: Effect.Effect<void>
 }
 
-const committed = (operation: Operation, reply: Reply): Effect.Effect<Reply, NotCommitted> => {
-  const { committed, preview } = asRow(reply.data)
-  return committed === false && preview !== true && !isPreview(operation)
-    ? new NotCommitted({ operation: operation.id, data: reply.data })
-    : Effect.succeed(reply)
+export interface Change extends Proposal {
+  readonly history: History
+  /** Nothing is sent once this is lost. */
+  readonly lock: Lock | undefined
 }
 
-/** The one way that a write leaves the server, alone or as part of a plan: counted, journalled, sent, journalled. */
+/** The one way that a write leaves the server, alone or as part of a plan. */
 export class Writer extends Context.Tag("xos-mcp/Writer")<
   Writer,
-  {
-    readonly perform: (
-      write: Write
-    ) => Effect.Effect<{ readonly reply: Reply; readonly settlement: Settlement }, WriteError>
-  }
+  { readonly admit: (change: Change) => Effect.Effect<Admitted, ToolError, Scope.Scope> }
 >() {
-  static readonly layer: Layer.Layer<Writer, never, XosConfig | Journal | Reader | Sender | Pacer | WriteCount> =
+  static readonly layer: Layer.Layer<Writer, never, WritePolicy | WriteCount | Holds | Journal | Pacer | Sender> =
     Layer.effect(
       this,
       Effect.gen(function* () {
-        const [{ locale }, journal, sender, pacer, count, reader] = yield* Effect.all([
-          XosConfig,
+        const [policy, count, journal] = yield* Effect.all([WritePolicy, WriteCount, Journal])
+        const needs = Context.pick(
+          Holds,
           Journal,
-          Sender,
           Pacer,
-          WriteCount,
-          Reader
-        ])
+          Sender
+        )(yield* Effect.context<Holds | Journal | Pacer | Sender>())
+        const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
 
-        const perform: Writer["Type"]["perform"] = (write) =>
-          Effect.scoped(
-            Effect.uninterruptibleMask((restore) =>
-              Effect.gen(function* () {
-                const { authorised, change, changeId, confidential, index, resumed, seen } = write
-                const { operation } = authorised
-                const claim = claimOf(operation, change, changeId, index)
-                yield* count.reserve([claim])
-                yield* journal.recordIntent(changeId, index, storable(operation, change, confidential))
-
-                const cancelled = yield* Deferred.make<void>()
-                const idempotencyKey = change.idempotency_key
-                const values = {
-                  path: change.path,
-                  body: change.body,
-                  ifMatch: operation.method === "PATCH" ? change.version : undefined,
-                  idempotencyKey
-                }
-                const looking =
-                  operation.method === "POST"
-                    ? undefined
-                    : Effect.provideService(look(operation, change, seen), Reader, reader)
-                const once = pacer.withTurn((turn) => sender.attempt(authorised, values, turn))
-                const sending = yield* deliver(
-                  operation,
-                  once,
-                  { idempotencyKey, look: looking, resumed, cancelled },
-                  locale
-                ).pipe(
-                  Effect.flatMap((reply) => committed(operation, reply)),
-                  Effect.interruptible,
-                  Effect.forkDaemon
-                )
-                // Cancelling sends nothing more. An attempt that has left is seen through and journalled.
-                yield* Effect.exit(restore(Fiber.await(sending)))
-                yield* Deferred.succeed(cancelled, undefined)
-                const exit = yield* Fiber.await(sending)
-
-                const settlement: Settlement = Exit.isSuccess(exit)
-                  ? settlementOfReply(write, exit.value)
-                  : Option.match(Cause.failureOption(exit.cause), {
-                      onSome: settlementOfError,
-                      onNone: () => ({ outcome: "unknown" })
-                    })
-                if (!settlement.replayed && (settlement.outcome !== "failed" || (settlement.status ?? 0) >= 500))
-                  yield* count.spend(claim, "are free")
-                yield* journal.recordOutcome(
-                  changeId,
-                  index,
-                  storableSettlement(operation, settlement, confidential),
-                  settlement
-                )
-                yield* Effect.logInfo(operation.id, settlement.outcome, changeId)
-                return { reply: yield* exit, settlement }
-              })
-            )
+        const performer = Effect.fnUntraced(function* ({ history: earlier, id, lock, writes }: Change) {
+          const history = yield* Ref.make(earlier)
+          const [me, { clientName }] = [(yield* journal.owner)?.person_id, yield* CurrentCall]
+          const isHeld = lock?.isHeld ?? Effect.succeed(true)
+          const mayGoOn = Effect.asVoid(
+            Effect.unlessEffect(new OutOfTime({ during: "a wait for the journal" }), isHeld)
           )
-        return Writer.of({ perform })
+
+          const perform = Effect.fn("Writer.perform")(function* ({
+            exactVersion,
+            index,
+            totalsMayMove,
+            ...ready
+          }: ReadyWrite) {
+            const proposed = writes.find((one) => one.index === index)
+            if (!proposed) return yield* Effect.dieMessage(`Write ${index} of ${id} was not admitted.`)
+            const { operation } = proposed
+            const stamp = Effect.map(
+              Clock.currentTimeMillis,
+              (now) => ({ v: FORMAT_VERSION, at: new Date(now).toISOString(), change_id: id, write: index }) as const
+            )
+            const remember = (entry: Entry): Effect.Effect<void> =>
+              Ref.update(history, (known) => withEntry(known, entry))
+
+            const recordIntent = Effect.fnUntraced(function* (write: Write) {
+              const wasInDoubt = fateOf(recordOf(yield* Ref.get(history), index)) === "in doubt"
+              const entry = {
+                ...(yield* stamp),
+                type: "intent",
+                client: clientName,
+                after_doubt: wasInDoubt || undefined
+              } as const
+              yield* journal.record({ ...entry, ...storable(operation, write) })
+              yield* remember({ ...entry, ...write })
+            })
+
+            // This cannot fail: the write has happened or not, and its caller must hear which.
+            const recordOutcome = Effect.fnUntraced(function* (outcome: Outcome) {
+              const entry = { ...(yield* stamp), type: "outcome" } as const
+              const hasWritten = outcome.outcome !== "failed" && !outcome.replayed && !outcome.already
+              if (hasWritten) yield* count.spend(claimOf(id, proposed), outcome.in_doubt ? "pay again" : "are free")
+              yield* remember({ ...entry, ...outcome })
+              // After a takeover, "it did not happen" could erase the new holder's own attempt.
+              const isLasting = outcome.in_doubt || (outcome.outcome !== "failed" && outcome.outcome !== "unknown")
+              if (!isLasting && !(yield* isHeld)) return
+              yield* journal
+                .record({ ...entry, ...storableOutcome(operation, ready.write, outcome) }, outcome)
+                .pipe(
+                  Effect.catchAll(() =>
+                    Effect.logError(`The journal could not record that write ${index} of ${id} was ${outcome.outcome}.`)
+                  )
+                )
+              yield* Effect.logInfo(operation.id, outcome.outcome, id)
+            })
+
+            const authorised = yield* policy.authorise(operation)
+            const circumstances = { me, exactVersion, totalsMayMove }
+            return yield* run({
+              ...ready,
+              changeId: id,
+              operation,
+              authorised,
+              circumstances,
+              mayGoOn,
+              recordIntent,
+              recordOutcome
+            })
+          }, Effect.provide(needs))
+          return { perform, history: Ref.get(history) }
+        })
+
+        const admitChange = Effect.fn("Writer.admit")(function* (change: Change) {
+          const { id, reason, writes } = change
+          yield* Effect.forEach(new Set(writes.map(({ operation }) => operation)), policy.authorise, { discard: true })
+          yield* count.reserve(writes.map((proposed) => claimOf(id, proposed)))
+          if (policy.permissions.confirm && writes.length > 0) {
+            yield* checkRepeats(change)
+            yield* confirm(questionFor(writes, reason))
+          }
+          const { history, perform } = yield* performer(change)
+          const setOpenTo = (isOpen: boolean): Effect.Effect<void> =>
+            Effect.ignore(Effect.provide(setOpen(change, isOpen), needs))
+          const closeIfNothingHappened = Effect.flatMap(history, (known) =>
+            isPlanId(id) || recordsOf(known).some(([, record]) => mayHaveHappened(record))
+              ? Effect.void
+              : setOpenTo(false)
+          )
+          const repeated = yield* oneAtATime(Effect.acquireRelease(admit(change), () => closeIfNothingHappened))
+
+          const onDelivery = Effect.fnUntraced(function* (delivered: boolean) {
+            yield* setOpenTo(!delivered)
+            const answered = delivered ? repeated.filter((earlier) => !isPlanId(earlier.change.id)) : []
+            yield* Effect.ignore(Effect.forEach(answered, (earlier) => journal.unmark(earlier.change.id, "open")))
+          })
+          return { perform, history, finish: Effect.flatMap(CurrentCall, (call) => call.onDelivery(onDelivery)) }
+        }, Effect.provide(needs))
+
+        return Writer.of({ admit: admitChange })
       })
     )
 }

@@ -12,6 +12,7 @@ import { Catalog } from "./Catalog.ts"
 import { checkSettingNames, XosConfig } from "./Config.ts"
 import { Credential } from "./Credential.ts"
 import { Exports } from "./Exports.ts"
+import { Holds } from "./Holds.ts"
 import { NodeClientLayer } from "./internal/http/NodeClient.ts"
 import { Sender } from "./internal/Sender.ts"
 import { Journal } from "./Journal.ts"
@@ -19,6 +20,7 @@ import { JournalStore } from "./JournalStore.ts"
 import { Pacer } from "./Pacer.ts"
 import { Reader } from "./Reader.ts"
 import { Rows } from "./Rows.ts"
+import { ShownRows } from "./ShownRows.ts"
 import { SqlEngine } from "./SqlEngine.ts"
 import { WriteCount } from "./WriteCount.ts"
 import { WritePolicy } from "./WritePolicy.ts"
@@ -29,7 +31,7 @@ import { XosApi } from "./XosApi.ts"
 export type ServerServices = Catalog | JournalStore | SqlEngine | Exports
 
 /** One for each caller, over that caller's `Credential` and `WritePolicy`. */
-export type CallerServices = Pacer | XosApi | Reader | Rows | Journal | WriteCount | Writer
+export type CallerServices = Pacer | XosApi | Reader | Rows | ShownRows | Journal | Holds | WriteCount | Writer
 
 /** All that a tool may ask for. */
 export type Services = XosConfig | WritePolicy | ServerServices | CallerServices
@@ -54,7 +56,8 @@ export const CallerLayer: Layer.Layer<
   never,
   XosConfig | HttpClient | ServerServices | Credential | WritePolicy
 > = Writer.layer.pipe(
-  Layer.provideMerge(Layer.mergeAll(Rows.layer, Journal.layer, WriteCount.layer)),
+  Layer.provideMerge(Holds.layer),
+  Layer.provideMerge(Layer.mergeAll(Rows.layer, ShownRows.layer, Journal.layer, WriteCount.layer)),
   Layer.provideMerge(Reader.layer),
   Layer.provideMerge(XosApi.layer),
   Layer.provideMerge(Pacer.layer),

@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Services } from "../layers/services.ts"
+import { inNamedZone } from "../programs/read/zone.ts"
 import { singleWrite } from "../programs/write/single.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
-import { findOperation, Id, IdempotencyKey, object, Path, text } from "./inputs.ts"
+import { findOperation, Id, IdempotencyKey, object, Path, TimeZone, text } from "./inputs.ts"
+import { Repeat } from "./writeInputs.ts"
 
 export const action: Tool<Services> = defineTool({
   name: "xos_action",
@@ -16,8 +18,12 @@ export const action: Tool<Services> = defineTool({
     id: Id,
     body: Schema.optional(object()),
     idempotency_key: IdempotencyKey,
+    repeat: Repeat,
+    time_zone: TimeZone,
     path: Path
   }),
-  run: ({ operation_id, ...given }) =>
-    Effect.flatMap(findOperation(operation_id, "POST"), (operation) => singleWrite(operation, given))
+  run: ({ operation_id, time_zone, ...given }) =>
+    Effect.flatMap(findOperation(operation_id, "POST"), (operation) =>
+      inNamedZone(singleWrite(operation, given), time_zone)
+    )
 })

@@ -9,6 +9,7 @@ import { describeOperation } from "./describeOperation.ts"
 import { exportFile } from "./export.ts"
 import { find } from "./find.ts"
 import { get } from "./get.ts"
+import { history } from "./history.ts"
 import { list } from "./list.ts"
 import { listResources } from "./listResources.ts"
 import { plan } from "./plan.ts"
@@ -33,5 +34,6 @@ export const tools: ReadonlyArray<Tool<Services>> = [
   action,
   remove,
   plan,
-  apply
+  apply,
+  history
 ]

@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Services } from "../layers/services.ts"
+import { inNamedZone } from "../programs/read/zone.ts"
 import { singleWrite } from "../programs/write/single.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
-import { findStandard, IdempotencyKey, object, Path, text } from "./inputs.ts"
+import { findStandard, IdempotencyKey, object, Path, TimeZone, text } from "./inputs.ts"
+import { Repeat } from "./writeInputs.ts"
 
 export const create: Tool<Services> = defineTool({
   name: "xos_create",
@@ -15,8 +17,12 @@ export const create: Tool<Services> = defineTool({
     resource: text(),
     body: Schema.optional(object()),
     idempotency_key: IdempotencyKey,
+    repeat: Repeat,
+    time_zone: TimeZone,
     path: Path
   }),
-  run: ({ resource, ...given }) =>
-    Effect.flatMap(findStandard(resource, "create"), (operation) => singleWrite(operation, given))
+  run: ({ resource, time_zone, ...given }) =>
+    Effect.flatMap(findStandard(resource, "create"), (operation) =>
+      inNamedZone(singleWrite(operation, given), time_zone)
+    )
 })

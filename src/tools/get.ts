@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { ShownRows } from "../layers/ShownRows.ts"
 import type { ReadServices } from "../layers/services.ts"
 import { rowResult } from "../programs/read/row.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
@@ -19,5 +20,7 @@ export const get: Tool<ReadServices> = defineTool({
     path: Path
   }),
   run: ({ resource, ...given }) =>
-    Effect.flatMap(findStandard(resource, "get"), (operation) => rowResult(operation, given))
+    Effect.flatMap(findStandard(resource, "get"), (operation) => rowResult(operation, given)).pipe(
+      Effect.tap((result) => Effect.flatMap(ShownRows, ({ remember }) => remember(result)))
+    )
 })

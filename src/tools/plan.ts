@@ -1,9 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { lazily } from "../domain/lazy.ts"
 import { InvalidParams } from "../errors/ToolError.ts"
 import type { ReadServices } from "../layers/services.ts"
+import { inNamedZone } from "../programs/read/zone.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
-import { commaList, Id, object, Path, text } from "./inputs.ts"
+import { Archived, commaList, Id, object, Path, TimeZone, text } from "./inputs.ts"
+import { Repeat } from "./writeInputs.ts"
 
 const Step = Schema.Struct({
   operation_id: text("Any write, such as records.update"),
@@ -12,35 +15,43 @@ const Step = Schema.Struct({
   body: Schema.optional(object()),
   shift: Schema.optional(
     Schema.Struct({
-      fields: commaList("Such as starts_at,ends_at"),
-      by: text("ISO 8601 duration: PT2H, -P1D"),
-      time_zone: Schema.optional(text("Days keep this zone's clock time; default UTC"))
+      fields: Schema.optional(commaList("Such as starts_at,ends_at")),
+      by: Schema.optional(text("ISO 8601 duration: PT2H, -P1D")),
+      time_zone: TimeZone
     }).annotations({ description: "With an update: moves each row's dates or times" })
   ),
   as: Schema.optional(text("Names this step's result")),
   bind: Schema.optional(object('Body fields, or id, from earlier results: {"purchase_order_id":"po.id"}')),
+  archived: Archived,
+  time_zone: TimeZone,
   path: Path
 })
+
+// Plans bring a schema validator and a calendar with them. Most runs never make one, so these load on first use.
+const forSteps = lazily(() => import("../programs/plans/planSteps.ts"))
+const forUndo = lazily(() => import("../programs/plans/planUndo.ts"))
 
 export const plan: Tool<ReadServices> = defineTool({
   name: "xos_plan",
   title: "Plan changes",
   description:
-    "Check and freeze up to 1,000 writes, and show the first ten; changes nothing. Then call xos_apply. Use it for more than one row, or for dependent creates. Pass undo instead of steps to reverse earlier updates and deletes.",
+    "Check and freeze up to 1,000 writes, and show the first ten; changes nothing. Then call xos_apply. Use it for more than one row, or for dependent creates. Pass undo instead of steps to reverse a change.",
   annotations: { readOnlyHint: true },
   needs: "--write",
   narrowing: "The plan itself is whole.",
   input: Schema.Struct({
     steps: Schema.optional(Schema.Array(Step)),
     undo: Schema.optional(text("A change_id")),
-    reason: Schema.optional(text("Why, for the person who confirms"))
+    reason: Schema.optional(text("Why, for the person who confirms")),
+    on_failure: Schema.optional(Schema.Literal("stop", "continue")),
+    time_zone: TimeZone,
+    repeat: Repeat
   }),
-  run: Effect.fnUntraced(function* ({ reason, steps = [], undo }) {
+  run: Effect.fnUntraced(function* ({ steps = [], time_zone, undo, ...about }) {
     if ((undo === undefined) === (steps.length === 0))
       return yield* new InvalidParams({ message: "xos_plan takes either steps (at least one) or undo (a change_id)." })
-    // Plans bring a schema validator and a calendar with them. Most runs never make one, so these load on first use.
-    const { planSteps } = yield* Effect.promise(() => import("../programs/plans/planSteps.ts"))
-    const { planUndo } = yield* Effect.promise(() => import("../programs/plans/planUndo.ts"))
-    return yield* undo === undefined ? planSteps(steps, reason) : planUndo(undo, reason)
+    const planning =
+      undo === undefined ? (yield* forSteps).planSteps(steps, about) : (yield* forUndo).planUndo(undo, about)
+    return yield* inNamedZone(planning, time_zone)
   })
 })

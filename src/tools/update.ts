@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Services } from "../layers/services.ts"
+import { inNamedZone } from "../programs/read/zone.ts"
 import { singleWrite } from "../programs/write/single.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
-import { findStandard, headerText, Id, object, Path, text } from "./inputs.ts"
+import { findStandard, headerText, Id, object, Path, TimeZone, text } from "./inputs.ts"
 
 export const update: Tool<Services> = defineTool({
   name: "xos_update",
@@ -16,8 +17,11 @@ export const update: Tool<Services> = defineTool({
     id: Id,
     body: object("Only the fields to change; null clears one"),
     if_match: headerText("The etag from xos_get"),
+    time_zone: TimeZone,
     path: Path
   }),
-  run: ({ resource, ...given }) =>
-    Effect.flatMap(findStandard(resource, "update"), (operation) => singleWrite(operation, given))
+  run: ({ resource, time_zone, ...given }) =>
+    Effect.flatMap(findStandard(resource, "update"), (operation) =>
+      inNamedZone(singleWrite(operation, given), time_zone)
+    )
 })

@@ -162,6 +162,7 @@ export const play = async (server, sandbox, operations, generated) => {
 
   const subject = operations.find(({ id }) => id === generated.about)
   const { change_id } = await applied(await call(...toolCall(sandbox, subject, generated)), "xos_apply")
+  if (change_id) await call("xos_history", { change_id })
   if (change_id && generated.undo) await applied(await call("xos_plan", { undo: change_id }, "undo"), "applied undo")
   return endings
 }

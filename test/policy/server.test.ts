@@ -41,7 +41,7 @@ test("a bad --write entry stops writes, and reads go on", async () => {
 test("a bad --deny entry stops every tool", async () => {
   const { client, error, sent } = await served([...ALL_WRITES, "--deny", "payRate"])
   const { tools } = await client.listTools()
-  expect(tools).toHaveLength(16)
+  expect(tools).toHaveLength(17)
   for (const { name } of tools) {
     expect(await error(name, {}), name).toMatchObject({
       error: "invalid_configuration",

@@ -64,6 +64,6 @@ test("whatever the settings and the calls, the API receives only requests that t
     "xos_get invalid",
     "xos_plan invalid_configuration"
   ]
-  expect(tools).toHaveLength(16)
+  expect(tools).toHaveLength(17)
   expect(mustHappen.filter((what) => !seen.has(what))).toEqual([])
 }, 180_000)

@@ -18,7 +18,7 @@ export const crashRun = async (random, mostKills) => {
   const shift = {
     operation_id: "records.update",
     filter: among(0, 10),
-    shift: { fields: "starts_at,ends_at", by: "PT1H" }
+    shift: { fields: "starts_at,ends_at", by: "PT2H" }
   }
   const start = {
     operation_id: "records.transition",
@@ -29,7 +29,7 @@ export const crashRun = async (random, mostKills) => {
     ...orderWithLines(sandbox, 5),
     shift,
     start,
-    shift,
+    { ...shift, shift: undefined, body: { description: "Moved" } },
     { operation_id: "records.delete", filter: among(12, 22) }
   ]
 

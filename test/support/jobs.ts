@@ -30,3 +30,9 @@ export const starts = (sandbox) =>
     .map(({ starts_at }) => Date.parse(starts_at))
 
 export const later = (times, hours) => times.map((time) => time + hours * 3_600_000)
+
+/** Plans and applies. Gives both results as one. */
+export const applied = async (ok, args) => {
+  const plan = await ok("xos_plan", args)
+  return { ...plan, ...(await ok("xos_apply", { plan_id: plan.plan_id })) }
+}

@@ -1,165 +1,136 @@
-// What the journal stores. Users keep these files across releases: docs/plans-and-journal.md states the format, and
-// test/fixtures/journal-v1 holds files that every later release must open.
+// What the journal stores. Users keep these files across releases: docs/journal.md states the format, and
+// test/fixtures holds files of each version, which every later release must open.
 import * as Schema from "effect/Schema"
-import type { PathValues } from "../contract/routes.ts"
-import { parseJson, type Row } from "../json.ts"
+import { isRow } from "../json.ts"
 
-export const FORMAT_VERSION = 1
-
-/** One write, before it is sent. */
-export interface Change {
-  readonly operation_id: string
-  readonly path: PathValues
-  /** How a person knows the row. */
-  readonly label: string | null
-  readonly body?: Row | undefined
-  /** The old values of the fields that an update sets; for a delete, the row. */
-  readonly before?: Row | undefined
-  /** The row's ETag before the write. */
-  readonly version?: string | undefined
-  readonly idempotency_key?: string | undefined
-  /** Present when values were kept off the disk: the names of their fields. */
-  readonly withheld?: ReadonlyArray<string> | undefined
-}
-
-export interface PlannedWrite extends Change {
-  /** Counted from 1. The writes of one step run side by side. */
-  readonly step: number
-  readonly as?: string | undefined
-  readonly bind?: Readonly<Record<string, string>> | undefined
-  /** A bound value comes from a step whose values are withheld, so this one's are too. */
-  readonly confidential?: boolean | undefined
-}
-
-export interface Plan {
-  readonly v: typeof FORMAT_VERSION
-  readonly id: string
-  readonly expires_at: string
-  readonly reason?: string | undefined
-  /** The change that this plan reverses. */
-  readonly undoes?: string | undefined
-  /** How many of that change's writes had happened when this was planned. */
-  readonly undoes_writes?: number | undefined
-  readonly writes: ReadonlyArray<PlannedWrite>
-}
-
-interface Stamp {
-  readonly v: typeof FORMAT_VERSION
-  readonly at: string
-  readonly change_id: string
-  /** The write's position in its plan; 0 for a single write. */
-  readonly write: number
-}
-
-export interface Intent extends Stamp, Change {
-  readonly type: "intent"
-}
-
-export interface Settlement {
-  readonly outcome: "applied" | "failed" | "unknown"
-  readonly request_id?: string | null | undefined
-  readonly error?: string | undefined
-  readonly status?: number | undefined
-  readonly replayed?: boolean | undefined
-  /** The key of the row that the reply is about. */
-  readonly id?: string | undefined
-  /** The row's ETag after the write. */
-  readonly version?: string | undefined
-  /** For an action: the old values of the fields that it turned out to change. */
-  readonly before?: Row | undefined
-  readonly after?: Row | undefined
-  /** Values of the reply that later steps bind. */
-  readonly bound?: Row | undefined
-}
-
-export interface Outcome extends Stamp, Settlement {
-  readonly type: "outcome"
-}
-
-export type Entry = Intent | Outcome
-
-// The members that readers rely on. The rest are optional, and a later release may add more.
-const version = { v: Schema.Literal(FORMAT_VERSION) }
-const stamp = { ...version, at: Schema.String, change_id: Schema.String, write: Schema.Number }
-const change = { operation_id: Schema.String, path: Schema.Object }
-const isEntry = Schema.is(
-  Schema.Union(
-    Schema.Struct({ ...stamp, ...change, type: Schema.Literal("intent") }),
-    Schema.Struct({
-      ...stamp,
-      type: Schema.Literal("outcome"),
-      outcome: Schema.Literal("applied", "failed", "unknown")
-    })
-  )
-)
-const isPlan = Schema.is(
-  Schema.Struct({
-    ...version,
-    id: Schema.String,
-    expires_at: Schema.String,
-    writes: Schema.Array(Schema.Struct({ ...change, step: Schema.Number }))
-  })
-)
-
-/** Undefined for a blank line, and for one torn by a crash or a full disk. */
-export const parseEntry = (line: string): Entry | undefined => {
-  const entry = line === "" ? undefined : parseJson(line)
-  return entry && isEntry(entry) ? (entry as Entry) : undefined
-}
-
-export const parsePlan = (text: string): Plan | undefined => {
-  const plan = parseJson(text)
-  return isPlan(plan) ? (plan as Plan) : undefined
-}
-
-/** A write's latest attempt. An intent with no outcome after it means that the process died in between. */
-export interface WriteRecord {
-  readonly intent: Intent | undefined
-  readonly outcome: Settlement | undefined
-}
-
-export type History = Map<number, WriteRecord>
-
-/** Folds one change's entries, in the order written. */
-export const historyOf = (entries: Iterable<Entry>): History => {
-  const history: History = new Map()
-  for (const entry of entries) {
-    const known = history.get(entry.write)
-    if (known?.outcome?.outcome === "applied") continue
-    history.set(
-      entry.write,
-      entry.type === "intent" ? { intent: entry, outcome: undefined } : { intent: known?.intent, outcome: entry }
-    )
-  }
-  return history
-}
-
-export type Standing = Settlement["outcome"] | "not_attempted"
-
-export const standingOf = (record: WriteRecord | undefined): Standing => {
-  // The rate limiter turned the request away before XOS looked at it.
-  if (!record || record.outcome?.status === 429) return "not_attempted"
-  return record.outcome?.outcome ?? "unknown"
-}
-
-/** The write may be there although nothing says so: its reply was lost, or XOS failed part-way. */
-export const mayHaveHappened = (record: WriteRecord | undefined): boolean =>
-  standingOf(record) === "unknown" || (record?.intent !== undefined && (record.outcome?.status ?? 0) >= 500)
-
-export const countsAsDone = (record: WriteRecord | undefined): boolean =>
-  standingOf(record) === "applied" || mayHaveHappened(record)
-
-/** Ids carry their time, so that finding a change reads one day's files and not all thirty. */
-export const changeIdOf = (kind: "chg" | "plan", millis: number, random: string): string =>
-  `${kind}_${millis.toString(36)}_${random}`
-
-/** Undefined for text that is not one of our ids, which therefore never becomes a file name. */
-export const timeOfChange = (id: string): number | undefined => {
-  const time = /^(?:chg|plan)_([\da-z]{1,9})_[\da-f]{1,32}$/.exec(id)?.[1]
-  return time === undefined ? undefined : Number.parseInt(time, 36)
-}
-
-export const isPlanId = (id: string): boolean => id.startsWith("plan_") && timeOfChange(id) !== undefined
+export const FORMAT_VERSION = 2
 
 /** XOS remembers an Idempotency-Key for 24 hours. A plan must be over before its keys are forgotten. */
 export const PLAN_LIFE_MILLIS = 23 * 3_600_000
+
+const { optional } = Schema
+const Values = Schema.declare(isRow)
+const Texts = Schema.Array(Schema.String)
+const TextsByName = Schema.Record({ key: Schema.String, value: Schema.String })
+
+/** One write, before it is sent. */
+export const Write = Schema.Struct({
+  operation_id: Schema.String,
+  path: TextsByName,
+  /** How a person knows the row. */
+  label: Schema.NullOr(Schema.String),
+  body: optional(Values),
+  /** What must still be there: for an update the fields that it sets, for a delete or an action the whole row. */
+  before: optional(Values),
+  /** The row's ETag before the write. */
+  version: optional(Schema.String),
+  idempotency_key: optional(Schema.String),
+  /** For a POST: the same for any POST that would do the same thing. */
+  fingerprint: optional(Schema.String),
+  /** Present when values of the body were kept off the disk: the names of their fields. */
+  withheld: optional(Texts),
+  /** What it does that no undo puts back. */
+  effects: optional(Texts),
+  /** In a plan, counted from 1. */
+  step: optional(Schema.Number),
+  /** Fields whose new value was worked out from the old one, so that planning again would change them twice. */
+  relative: optional(Texts),
+  /** In an undo: the position of the write that this reverses. */
+  reverses: optional(Schema.Number),
+  as: optional(Schema.String),
+  bind: optional(TextsByName),
+  /** A bound value comes from a step whose values are withheld, so this one's are too. */
+  confidential: optional(Schema.Boolean)
+})
+export type Write = typeof Write.Type
+
+/** How a step chose its rows. A row must still be chosen when its turn comes. */
+export const Selection = Schema.Struct({
+  step: Schema.Number,
+  /** Absent if it was kept off the disk. */
+  filter: optional(Values),
+  archived: optional(Schema.Literal("include", "only")),
+  time_zone: optional(Schema.String)
+})
+export type Selection = typeof Selection.Type
+
+export const PlanHeader = Schema.Struct({
+  v: Schema.Literal(FORMAT_VERSION),
+  id: Schema.String,
+  expires_at: Schema.String,
+  write_count: Schema.Number,
+  reason: optional(Schema.String),
+  on_failure: optional(Schema.Literal("stop", "continue")),
+  time_zone: optional(Schema.String),
+  selections: optional(Schema.Array(Selection)),
+  /** Unfinished changes that this plan was told to repeat. */
+  repeats: optional(Texts),
+  /** The change that this plan reverses, and how far that had got when this was planned. */
+  undoes: optional(Schema.String),
+  undoes_writes: optional(Schema.Number),
+  undoes_attempts: optional(Schema.Number),
+  /** What an undo cannot put back, in sentences. */
+  leaves: optional(Texts)
+})
+export type PlanHeader = typeof PlanHeader.Type
+
+/** A plan's file is its header, then one line for each write. */
+export type Plan = PlanHeader & { readonly writes: ReadonlyArray<Write> }
+
+export const Outcome = Schema.Struct({
+  /** `partial`: it happened, and XOS dropped some of its values. */
+  outcome: Schema.Literal("applied", "partial", "failed", "unknown"),
+  /** XOS failed while it held the request, so the write may stand and its key no longer protects it. */
+  in_doubt: optional(Schema.Boolean),
+  request_id: optional(Schema.NullOr(Schema.String)),
+  error: optional(Schema.String),
+  status: optional(Schema.Number),
+  /** XOS answered from an earlier call with the same key. */
+  replayed: optional(Schema.Boolean),
+  /** The row was found as wanted, through no doing of this write. */
+  already: optional(Schema.Boolean),
+  /** The key of the row that the reply is about. */
+  id: optional(Schema.String),
+  /** For a create: how a person knows the new row. */
+  label: optional(Schema.String),
+  /** The row's ETag after the write. */
+  version: optional(Schema.String),
+  /** The old values of what the write turned out to change besides its body. */
+  before: optional(Values),
+  /** What the write left on the row, where that is not simply its body. */
+  after: optional(Values),
+  /** Values of the reply that later steps bind. */
+  bound: optional(Values),
+  /** For a delete: XOS's own stamp on the item in Trash. */
+  deleted_at: optional(Schema.String)
+})
+export type Outcome = typeof Outcome.Type
+
+export const Stamp = Schema.Struct({
+  v: Schema.Literal(FORMAT_VERSION),
+  at: Schema.String,
+  change_id: Schema.String,
+  /** The write's position in its plan; 0 for a single write. */
+  write: Schema.Number
+})
+
+/** On the disk before each attempt leaves. */
+export const Intent = Schema.Struct({
+  ...Stamp.fields,
+  type: Schema.Literal("intent"),
+  ...Write.fields,
+  client: optional(Schema.String),
+  /** The write was in doubt, and then its row showed that it had not happened, or the call said `repeat: true`. */
+  after_doubt: optional(Schema.Boolean)
+})
+export type Intent = typeof Intent.Type
+
+export const Entry = Schema.Union(
+  Intent,
+  Schema.Struct({ ...Stamp.fields, type: Schema.Literal("outcome"), ...Outcome.fields })
+)
+export type Entry = typeof Entry.Type
+
+/** Whose journal a key writes to. */
+export const Owner = Schema.Struct({ person_id: Schema.String, organization_id: Schema.NullOr(Schema.String) })
+export type Owner = typeof Owner.Type

@@ -1,13 +1,15 @@
 import type { Operation } from "../contract/Contract.ts"
 import { groupBy, mapValues, omit, type Row } from "../json.ts"
 import { counted, quote } from "../text.ts"
-import type { Change } from "./format.ts"
+import type { Write } from "./format.ts"
 import { rowsWrittenBy, targetIdOf } from "./rows.ts"
 
-/** A change with its operation at hand. */
+/** A write with its operation at hand. */
 export interface Proposed {
+  /** Its position in its change. */
+  readonly index: number
   readonly operation: Operation
-  readonly change: Change & { readonly bind?: Readonly<Record<string, string>> | undefined }
+  readonly write: Write
 }
 
 export interface Preview {
@@ -18,14 +20,14 @@ export interface Preview {
   readonly after: Row | null
 }
 
-export const previewOf = ({ change, operation }: Proposed): Preview => {
-  const bound = mapValues(change.bind ?? {}, (binding) => `<${binding}>`)
+export const previewOf = ({ operation, write }: Proposed): Preview => {
+  const bound = mapValues(write.bind ?? {}, (binding) => `<${binding}>`)
   return {
     operation_id: operation.id,
-    id: targetIdOf(operation, { ...change.path, ...bound }),
-    label: change.label,
-    before: operation.method === "PATCH" ? (change.before ?? null) : null,
-    after: change.body ? { ...change.body, ...omit(bound, operation.pathNames) } : null
+    id: targetIdOf(operation, { ...write.path, ...bound }),
+    label: write.label,
+    before: operation.method === "PATCH" ? (write.before ?? null) : null,
+    after: write.body ? { ...write.body, ...omit(bound, operation.pathNames) } : null
   }
 }
 
@@ -58,7 +60,7 @@ export const questionFor = (writes: ReadonlyArray<Proposed>, reason?: string): s
   [
     `Allow ${counted(writes.length, "write")} to XOS?`,
     ...[...groupBy(writes, ({ operation }) => operation.id)].flatMap(([id, own]) => {
-      const rows = own.reduce((sum, { change, operation }) => sum + rowsWrittenBy(operation, change.body), 0)
+      const rows = own.reduce((sum, { operation, write }) => sum + rowsWrittenBy(operation, write.body), 0)
       return [
         `${id}: ${counted(rows, "row")}`,
         ...own.slice(0, SAMPLES_SHOWN).flatMap(sampleLines),

@@ -1,22 +1,57 @@
+// What an undo can put back, and what it cannot.
 import type { Contract, Operation } from "../contract/Contract.ts"
+import type { PathValues } from "../contract/routes.ts"
 import { resourceShape } from "../contract/shapes.ts"
-import { isMasked, mapValues, type Row } from "../json.ts"
-import { asSendableInstant } from "../values.ts"
-import { type Change, countsAsDone, type History, type Intent, type WriteRecord } from "./format.ts"
-import { isPreview, rowKeyOf, targetIdOf } from "./rows.ts"
+import { isMasked } from "../json.ts"
+import { isRestorable } from "../xos/trash.ts"
+import type { Intent, Write } from "./format.ts"
+import { type History, hasHappened, mayHaveHappened, recordsOf, type WriteRecord } from "./history.ts"
+import { createdPathOf, isPreview, kindOf, RESTORE, targetIdOf } from "./rows.ts"
 
-export const RESTORE = "trashItems.restore"
+export type IsAllowed = (operation: Operation) => boolean
+
+export const goesToTrash = (operation: Operation): boolean =>
+  isRestorable(operation.resource, resourceShape(operation).fields.keys())
+
+/** The operation that reverses this one, if XOS has any. */
+export const inverseOf = (operation: Operation): Operation | undefined => {
+  switch (kindOf(operation)) {
+    case "update":
+      return operation
+    case "create":
+      return operation.sibling("get", "GET") && operation.sibling("delete", "DELETE")
+    case "delete":
+      return goesToTrash(operation) ? operation.contract.operations.get(RESTORE) : undefined
+    case "action":
+      return undefined
+  }
+}
+
+const NO_INVERSE = {
+  create: "XOS has no delete for these rows",
+  delete: "Trash does not keep these rows, so nobody can restore them",
+  action: "an action is not undone",
+  update: ""
+}
 
 /** Why a write, as the journal holds it, cannot be undone; undefined if it can. */
-export const whyIrreversible = (operation: Operation, stored: Change, mayRestore: boolean): string | undefined => {
-  if (stored.withheld) return "its values are confidential, so the journal does not keep them"
-  if (operation.method === "POST")
-    return operation.verb === "create" ? "a create is not undone" : "an action is not undone"
-  if (operation.method === "DELETE")
-    return mayRestore ? undefined : `restoring needs --write ${RESTORE}; a person can restore it from Trash in XOS`
-  const isKnown = (name: string): boolean =>
-    stored.before !== undefined && Object.hasOwn(stored.before, name) && !isMasked(stored.before[name])
-  return Object.keys(stored.body ?? {}).every(isKnown) ? undefined : "the old values could not be read"
+export const whyIrreversible = (operation: Operation, stored: Write, isAllowed: IsAllowed): string | undefined => {
+  const [kind, inverse] = [kindOf(operation), inverseOf(operation)]
+  if (isPreview(operation)) return undefined
+  if (stored.withheld && kind !== "delete") return "its values are confidential, so the journal does not keep them"
+  if (!inverse) return NO_INVERSE[kind]
+  if (kind === "create")
+    return isAllowed(inverse) ? undefined : `deleting the row needs --write ${inverse.id} --allow-delete`
+  if (kind === "delete")
+    return isAllowed(inverse)
+      ? undefined
+      : `restoring needs --write ${RESTORE}; a person can restore it from Trash in XOS`
+  const { before = {}, bind, body = {} } = stored
+  const isKnown = (name: string): boolean => Object.hasOwn(before, name) && !isMasked(before[name])
+  const isOfNewRow = operation.pathNames.some((name) => bind?.[name])
+  return isOfNewRow || Object.keys(body).every(isKnown)
+    ? undefined
+    : "the old values could not be read, or may not be kept"
 }
 
 export interface Irreversible {
@@ -25,65 +60,50 @@ export interface Irreversible {
   readonly why: string
 }
 
-/** A write that happened, or may have. */
-export interface Done {
+/** A write that happened, or may have, and can be reversed if its row is still as it left it. */
+export interface Reversible {
   readonly index: number
   readonly operation: Operation
-  readonly intent: Intent
-  /** Names its row. */
-  readonly key: string
-  readonly reversible: boolean
-  /** For an update: the values to put back, and those that it left. */
-  readonly original: Row
-  readonly written: Row
-  /** Undefined if the reply did not say. */
-  readonly versionAfter: string | undefined
+  readonly inverse: Operation
+  readonly record: WriteRecord & { readonly intent: Intent }
+  /** Of the row that it wrote or made. */
+  readonly path: PathValues
 }
 
-export interface Reversal {
-  /** Newest first. Writes that cannot be reversed are among them, since they too change their row's version. */
-  readonly done: ReadonlyArray<Done>
-  readonly irreversible: ReadonlyArray<Irreversible>
-}
+/** A state that XOS changed by itself, which no update can set back. */
+const statesReset = (operation: Operation, { intent, outcome }: WriteRecord): ReadonlyArray<string> =>
+  kindOf(operation) === "update" && !intent?.effects
+    ? Object.entries(outcome?.before ?? {})
+        .filter(([name]) => name.endsWith("_state"))
+        .map(([name, was]) => `XOS also changed ${name} from ${was} to ${outcome?.after?.[name]}`)
+    : []
 
-export const writesThatHappened = (history: History): ReadonlyArray<readonly [number, WriteRecord]> =>
-  [...history].filter(([, record]) => countsAsDone(record)).sort(([a], [b]) => a - b)
-
-export const reversalOf = (contract: Contract, history: History, mayRestore: boolean): Reversal => {
-  const done: Array<Done> = []
+export const reversalOf = (
+  contract: Contract,
+  history: History,
+  isAllowed: IsAllowed
+): { readonly reversible: ReadonlyArray<Reversible>; readonly irreversible: ReadonlyArray<Irreversible> } => {
+  const reversible: Array<Reversible> = []
   const irreversible: Array<Irreversible> = []
-  for (const [index, { intent, outcome }] of writesThatHappened(history)) {
-    if (!intent) continue
+  for (const [index, record] of recordsOf(history)) {
+    const { intent, outcome } = record
+    if (!intent || !mayHaveHappened(record) || outcome?.already || outcome?.replayed) continue
     const operation = contract.operations.get(intent.operation_id)
-    if (!operation)
-      irreversible.push({ operation_id: intent.operation_id, id: null, why: "XOS no longer has this operation" })
+    const id = (operation && targetIdOf(operation, intent.path)) ?? outcome?.id ?? null
+    const leave = (why: string): number => irreversible.push({ operation_id: intent.operation_id, id, why })
+    if (!operation) leave("XOS no longer has this operation")
     if (!operation || isPreview(operation)) continue
-    const key = rowKeyOf(operation, intent.path)
-    const why =
-      whyIrreversible(operation, intent, mayRestore) ?? (key === undefined ? "its row cannot be read" : undefined)
-    if (why !== undefined) {
-      irreversible.push({
-        operation_id: operation.id,
-        id: targetIdOf(operation, intent.path) ?? outcome?.id ?? null,
-        why
-      })
-    }
-    if (key === undefined) continue
-    const { fields } = resourceShape(operation)
-    const isUpdate = operation.method === "PATCH"
-    done.push({
-      index,
-      operation,
-      intent,
-      key,
-      reversible: why === undefined,
-      original: mapValues(intent.before ?? {}, (value, name) =>
-        fields.get(name)?.kind === "instant" ? asSendableInstant(value) : value
-      ),
-      written: isUpdate ? { ...intent.body, ...outcome?.after } : {},
-      versionAfter: outcome?.version
-    })
+
+    const isUnsettled = operation.method === "POST" && !hasHappened(record)
+    const why = isUnsettled
+      ? "it may or may not have happened: look for it in XOS"
+      : whyIrreversible(operation, intent, isAllowed)
+    const inverse = inverseOf(operation)
+    const path = kindOf(operation) === "create" ? createdPathOf(operation, intent.path, outcome?.id) : intent.path
+    if (why === undefined && inverse && path)
+      reversible.push({ index, operation, inverse, record: { ...record, intent }, path })
+    else leave(why ?? "XOS did not say which row it made")
+    for (const effect of [...(intent.effects ?? []), ...statesReset(operation, record)]) leave(effect)
   }
-  const undoable = new Set(done.filter(({ reversible }) => reversible).map(({ key }) => key))
-  return { done: done.filter(({ key }) => undoable.has(key)).reverse(), irreversible }
+  return { reversible: reversible.reverse(), irreversible }
 }

@@ -1,10 +1,20 @@
-import type { Operation } from "../contract/Contract.ts"
+import { bodyFieldsOf } from "../contract/body.ts"
+import { memoise, type Operation } from "../contract/Contract.ts"
 import type { PathValues } from "../contract/routes.ts"
-import { keyOf, rowReaderOf } from "../contract/shapes.ts"
-import { asArray, asRow, pick, type Row } from "../json.ts"
+import { keyOf, resourceShape, rowReaderOf } from "../contract/shapes.ts"
+import { asArray, asRow, type Row } from "../json.ts"
 import { identifyingFields } from "../query/references.ts"
-import { canonicalKey, sameValue } from "../values.ts"
+import { canonicalKey } from "../values.ts"
+import { stateFieldOf } from "../xos/states.ts"
+import type { Kind } from "./life.ts"
 import { isSecretField } from "./withhold.ts"
+
+export const RESTORE = "trashItems.restore"
+
+export const kindOf = ({ method, verb }: Operation): Kind => {
+  if (method === "POST") return verb === "create" ? "create" : "action"
+  return method === "DELETE" ? "delete" : "update"
+}
 
 /** Names the row that a write is aimed at, the same for every operation on it. */
 export const rowKeyOf = (operation: Operation, path: PathValues): string | undefined => {
@@ -13,10 +23,17 @@ export const rowKeyOf = (operation: Operation, path: PathValues): string | undef
   return JSON.stringify([operation.resource, ...values.map(canonicalKey)])
 }
 
-/** Names the row that a create made. */
-export const createdRowKeyOf = (create: Operation, path: PathValues, id: string | undefined): string | undefined => {
-  const get = create.sibling("get", "GET")
-  return get && id !== undefined ? rowKeyOf(get, { ...path, [get.pathNames.at(-1) ?? ""]: id }) : undefined
+/** The path of the row that a create made. */
+export const createdPathOf = (create: Operation, path: PathValues, id: string | undefined): PathValues | undefined => {
+  const name = create.sibling("get", "GET")?.pathNames.at(-1)
+  return name === undefined || id === undefined ? undefined : { ...path, [name]: id }
+}
+
+/** Names the row that a write was aimed at or, for a create, that it made. */
+export const writtenRowKeyOf = (operation: Operation, path: PathValues, id: string | undefined): string | undefined => {
+  if (kindOf(operation) !== "create") return rowKeyOf(operation, path)
+  const [get, created] = [operation.sibling("get", "GET"), createdPathOf(operation, path, id)]
+  return get && created && rowKeyOf(get, created)
 }
 
 /** The row's own key among a write's path values. */
@@ -47,17 +64,37 @@ export const replyIdOf = (operation: Operation, data: unknown): string | undefin
   return typeof id === "string" || typeof id === "number" ? String(id) : undefined
 }
 
-/** The fields that differ between two readings of a row, apart from the bookkeeping that always does. */
-export const difference = (before: Row, after: Row): { readonly before: Row; readonly after: Row } => {
-  const changed = Object.keys(after).filter(
-    (name) => !name.startsWith("updated_") && name in before && !sameValue(before[name], after[name])
-  )
-  return { before: pick(before, changed), after: pick(after, changed) }
+/** The fields of the resource that a person can edit. */
+export const settableFields: (operation: Operation) => ReadonlySet<string> = memoise((operation: Operation) => {
+  const update = operation.sibling("update", "PATCH")
+  return new Set(update ? bodyFieldsOf(update) : [])
+})
+
+/** The field that the resource's transitions move. */
+export const lifecycleFieldOf = (operation: Operation): string | undefined => {
+  const [only, ...others] = [...resourceShape(operation).fields.keys()].filter((name) => name.endsWith("_state"))
+  return stateFieldOf(operation.resource) ?? (others.length === 0 ? only : undefined)
 }
 
 const PREVIEWS = new Set(["bulkPreview", "dryRun", "preview"])
 
 export const isPreview = ({ verb }: Operation): boolean => PREVIEWS.has(verb)
+
+export const isBulkUpdate = ({ verb }: Operation): boolean => verb === "bulkUpdate"
+
+/** The rows of a bulk update's body. */
+export const bulkRowsOf = (body: Row | undefined): ReadonlyArray<{ readonly id: string; readonly set: Row }> =>
+  asArray(body?.rows)
+    .map(asRow)
+    .map(({ id, set }) => ({ id: canonicalKey(String(id)), set: asRow(set) }))
+
+/** A bulk update is judged as one row, with a field `<id>.<name>` for each value that it sets. */
+export const asOneRow = (body: Row | undefined, rowWith: (id: string) => Row | undefined): Row =>
+  Object.fromEntries(
+    bulkRowsOf(body).flatMap(({ id, set }) =>
+      Object.keys(set).map((name) => [`${id}.${name}`, rowWith(id)?.[name] ?? null])
+    )
+  )
 
 /** What a write counts for against `--max-writes` and a plan's limit. */
 export const rowsWrittenBy = (operation: Operation, body: Row | undefined): number => {

@@ -16,8 +16,10 @@ export interface ShiftArguments {
 
 export interface Shift {
   readonly fields: ReadonlyArray<string>
+  /** It moves instants by days, weeks or months, which are as long as a zone says. */
+  readonly needsZone: boolean
   /** The moved values of a row. Null stays null, and so is not among them. */
-  readonly of: (row: Row) => Checked<Row>
+  readonly of: (row: Row, zone: string) => Checked<Row>
 }
 
 const attempt = <A>(compute: () => A, message: string): Checked<A> =>
@@ -26,11 +28,8 @@ const attempt = <A>(compute: () => A, message: string): Checked<A> =>
 const isWholeDays = (duration: Temporal.Duration): boolean =>
   Number.isInteger(duration.with({ years: 0, months: 0, weeks: 0, days: 0 }).total("hours") / 24)
 
-/** Hours are elapsed time. Days, weeks and months follow the calendar of `time_zone`, and so 24 hours a day in UTC. */
-export const parseShift = (
-  update: Operation,
-  { by, fields: given, time_zone: zone = "UTC" }: ShiftArguments
-): Checked<Shift> =>
+/** Hours are elapsed time. Days, weeks and months follow the zone's calendar. */
+export const parseShift = (update: Operation, { by, fields: given }: ShiftArguments): Checked<Shift> =>
   Either.gen(function* () {
     if (update.method !== "PATCH") return yield* refuse(`shift works with an update, and ${update.id} is not one.`)
     const forms = 'Give an ISO 8601 duration such as "PT2H", "-PT30M" or "P1D".'
@@ -39,10 +38,6 @@ export const parseShift = (
       `shift.by ${quote(by)} is not a duration. ${forms}`
     )
     if (duration.blank) return yield* refuse(`shift.by ${quote(by)} moves nothing. ${forms}`)
-    yield* attempt(
-      () => Temporal.Instant.fromEpochMilliseconds(0).toZonedDateTimeISO(zone),
-      `Unknown shift.time_zone ${quote(zone)}. Give an IANA name such as America/New_York.`
-    )
 
     const shape = resourceShape(update).fields
     const movable = bodyFieldsOf(update).filter((name) => ["instant", "date"].includes(shape.get(name)?.kind ?? ""))
@@ -55,7 +50,7 @@ export const parseShift = (
     if (date && !isWholeDays(duration))
       return yield* refuse(`${date.name} is a date, so it moves by whole days only, not by ${quote(by)}.`)
 
-    const move = ({ kind, name }: Field, value: unknown): Checked<readonly [string, string]> =>
+    const move = ({ kind, name }: Field, value: unknown, zone: string): Checked<readonly [string, string]> =>
       attempt(
         () => {
           const moved =
@@ -68,9 +63,14 @@ export const parseShift = (
       )
     return {
       fields: names,
-      of: (row: Row) =>
+      needsZone:
+        fields.some(({ kind }) => kind === "instant") &&
+        [duration.years, duration.months, duration.weeks, duration.days].some((count) => count !== 0),
+      of: (row: Row, zone: string) =>
         Either.map(
-          Either.all(fields.filter(({ name }) => row[name] !== null).map((field) => move(field, row[field.name]))),
+          Either.all(
+            fields.filter(({ name }) => row[name] !== null).map((field) => move(field, row[field.name], zone))
+          ),
           (entries): Row => Object.fromEntries(entries)
         )
     }

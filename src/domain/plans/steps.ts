@@ -1,42 +1,41 @@
 import * as Either from "effect/Either"
 import { type Checked, refuse } from "../checked.ts"
-import { bodyFieldsOf, checkBody } from "../contract/body.ts"
+import { bodyFieldsOf } from "../contract/body.ts"
 import type { Operation } from "../contract/Contract.ts"
-import { fillPath, type PathValues, pathValues, standardOperation, type Target } from "../contract/routes.ts"
+import type { Target } from "../contract/routes.ts"
 import { keyOf, rowReaderOf, rowShape } from "../contract/shapes.ts"
 import type { Row } from "../json.ts"
 import { findName, findNamed } from "../names.ts"
-import { type Query as ListQuery, parseQuery as parseListQuery } from "../query/query.ts"
-import { quote } from "../text.ts"
+import { listed, quote } from "../text.ts"
+import { splitBinding } from "./bindings.ts"
 import { parseShift, type Shift, type ShiftArguments } from "./shift.ts"
 import { isConfidentialField } from "./withhold.ts"
+
+export const MOST_WRITES = 1000
 
 export interface StepArguments extends Target {
   readonly operation_id: string
   readonly filter?: Row | undefined
+  readonly archived?: "include" | "only" | undefined
+  readonly time_zone?: string | undefined
   readonly body?: Row | undefined
-  readonly shift?: ShiftArguments | undefined
+  readonly shift?: { readonly [Name in keyof ShiftArguments]?: ShiftArguments[Name] | undefined } | undefined
   readonly as?: string | undefined
   readonly bind?: Row | undefined
 }
 
-/** A step whose every name has been checked. It has not looked at any row yet. */
-export interface Step {
+/** A step whose shape has been checked. It has not looked at any row or value yet. */
+export interface Step extends Target {
   readonly number: number
   readonly operation: Operation
-  readonly path: PathValues
-  /** With a filter: the rows that the step applies to. */
-  readonly query: ListQuery | undefined
+  readonly filter: Row | undefined
+  readonly archived: "include" | "only" | undefined
+  readonly timeZone: string | undefined
   readonly body: Row | undefined
   readonly shift: Shift | undefined
   readonly as: string | undefined
   readonly bind: Readonly<Record<string, string>>
   readonly confidential: boolean
-}
-
-export const splitBinding = (binding: string): readonly [name: string, field: string] => {
-  const dot = binding.indexOf(".")
-  return [binding.slice(0, dot), binding.slice(dot + 1)]
 }
 
 const parseBinding = (
@@ -65,20 +64,31 @@ const parseBinding = (
     return { target, binding: `${from.as}.${field}`, confidential }
   })
 
-const parseSelection = (operation: Operation, { filter, id, path }: StepArguments): Checked<ListQuery> =>
-  Either.gen(function* () {
-    if (id !== undefined) return yield* refuse("Give `id` or `filter`, not both.")
-    if (!rowReaderOf(operation) || !keyOf(operation))
-      return yield* refuse(`${operation.id} is not aimed at one row, so it takes no filter.`)
-    const list = yield* Either.flatMap(operation.contract.findResource(operation.resource), (resource) =>
-      standardOperation(resource, "list")
-    )
-    const query = yield* parseListQuery(list, { filter, path })
-    if (query.conditions.length > 0) return query
-    return yield* refuse(
-      `An empty filter would match every row. If that is meant, say so: {"${keyOf(operation)}": {"is_null": false}}.`
-    )
-  })
+const isBlank = (value: object | undefined): boolean =>
+  Object.values(value ?? {}).every((member) => member === undefined || (Array.isArray(member) && member.length === 0))
+
+export const everyRowRefusal = (operation: Operation): Checked<never> =>
+  refuse(
+    `An empty filter would match every row. If that is meant, say so: {"${keyOf(operation)}": {"is_null": false}}.`
+  )
+
+/** Some clients fill in every argument, so an empty filter beside an id is no filter. */
+const filterOf = (operation: Operation, { bind, filter, id }: StepArguments): Checked<Row | undefined> => {
+  if (filter === undefined) return Either.right(undefined)
+  const isForOneRow = rowReaderOf(operation) !== undefined && keyOf(operation) !== undefined
+  const isEmpty = Object.keys(filter).length === 0
+  if (isEmpty && (id !== undefined || !isForOneRow || operation.pathNames.some((name) => bind?.[name])))
+    return Either.right(undefined)
+  if (id !== undefined) return refuse("Give `id` or `filter`, not both.")
+  if (!isForOneRow) return refuse(`${operation.id} is not aimed at one row, so it takes no filter.`)
+  return isEmpty ? everyRowRefusal(operation) : Either.right(filter)
+}
+
+const shiftOf = (operation: Operation, { shift }: StepArguments): Checked<Shift | undefined> => {
+  if (isBlank(shift && { ...shift, time_zone: undefined })) return Either.right(undefined)
+  const { by, fields = [] } = shift ?? {}
+  return by === undefined ? refuse('shift needs `by`, such as "PT2H".') : parseShift(operation, { by, fields })
+}
 
 export const parseStep = (
   operation: Operation,
@@ -88,7 +98,8 @@ export const parseStep = (
 ): Checked<Step> =>
   Either.gen(function* () {
     if (operation.method === "GET") return yield* refuse("A plan holds writes only. Read with xos_read.")
-    if (given.as !== undefined && (!/^[\w-]{1,64}$/.test(given.as) || earlier.has(given.as) || given.filter)) {
+    const filter = yield* filterOf(operation, given)
+    if (given.as !== undefined && (!/^[\w-]{1,64}$/.test(given.as) || earlier.has(given.as) || filter)) {
       return yield* refuse(
         `as ${quote(given.as)} must be one word that no earlier step uses, on a step without a filter.`
       )
@@ -97,27 +108,22 @@ export const parseStep = (
       Object.entries(given.bind ?? {}).map((entry) => parseBinding(operation, earlier, entry))
     )
     const bound = bindings.map(({ target }) => target)
-    const shift = given.shift && (yield* parseShift(operation, given.shift))
+    const shift = yield* shiftOf(operation, given)
     const set = [...Object.keys(given.body ?? {}), ...bound, ...new Set(shift?.fields)]
-    const twice = set.find((name, at) => set.indexOf(name) !== at)
-    if (twice !== undefined)
-      return yield* refuse(`${quote(twice)} is set twice among body, shift and bind. Set it once.`)
-
-    const boundInPath = bound.filter((name) => operation.pathNames.includes(name))
-    if (boundInPath.length > 0 && (shift || given.filter)) {
+    const twice = set.filter((name, at) => set.indexOf(name) !== at)
+    if (twice.length > 0) return yield* refuse(`${listed(twice)} is set twice among body, shift and bind. Set it once.`)
+    if (bound.some((name) => operation.pathNames.includes(name)) && (shift || filter)) {
       return yield* refuse("A step whose row comes from bind takes no filter or shift: the row does not exist yet.")
     }
-    const query = given.filter && (yield* parseSelection(operation, given))
-    const path = query ? query.path : yield* pathValues(operation, given, boundInPath)
-    if (!query && boundInPath.length === 0) yield* fillPath(operation, path)
-    const later = Object.fromEntries(set.filter((name) => !boundInPath.includes(name)).map((name) => [name, null]))
-    const takesBody = (yield* checkBody(operation, { ...later, ...given.body })) !== undefined
     return {
       number,
       operation,
-      path,
-      query,
-      body: takesBody ? (given.body ?? {}) : undefined,
+      id: given.id,
+      path: given.path,
+      filter,
+      archived: given.archived,
+      timeZone: given.shift?.time_zone ?? given.time_zone,
+      body: given.body,
       shift,
       as: given.as,
       bind: Object.fromEntries(bindings.map(({ binding, target }) => [target, binding])),

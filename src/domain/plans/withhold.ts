@@ -1,13 +1,18 @@
+// The journal keeps a value only where it is known to be harmless.
 import { memoise, type Operation } from "../contract/Contract.ts"
 import { resourceShape, rowShape } from "../contract/shapes.ts"
 import { isRow, type Row } from "../json.ts"
-import { SENSITIVE_RESOURCES } from "../policy/classes.ts"
 import { classify } from "../policy/classify.ts"
-import type { Change, Settlement } from "./format.ts"
+import { isSensitive, textIsHarmless } from "../xos/privacy.ts"
+import type { Outcome, Write } from "./format.ts"
 
 /** The journal keeps no values at all for this operation. */
 const isConfidential = (operation: Operation): boolean =>
-  classify(operation).privileged || SENSITIVE_RESOURCES.includes(operation.resource)
+  classify(operation).privileged || isSensitive(operation.resource)
+
+/** Names, titles and other free text may be kept. */
+export const keepsText = (operation: Operation): boolean =>
+  textIsHarmless(operation.resource) && !isConfidential(operation)
 
 const SECRET_NAME = /(^|_)(secret|password|token|passport|iban)(_|$)|(account|routing)_number/
 
@@ -25,45 +30,59 @@ export const isSecretField = (operation: Operation, name: string): boolean =>
   maskableNames(operation).has(name) || SECRET_NAME.test(name)
 
 export const isConfidentialField = (operation: Operation, name: string): boolean =>
-  isConfidential(operation) || isSecretField(operation, name)
+  !keepsText(operation) || isSecretField(operation, name)
 
-/** Removes confidential fields at any depth (a bulk update nests them), and adds their names to `removed`. */
+const ID_OR_TIME = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d))?)$/i
+
+const isFreeText = (name: string, value: unknown): boolean =>
+  Array.isArray(value)
+    ? value.some((item) => isFreeText(name, item))
+    : typeof value === "string" && !ID_OR_TIME.test(value) && !/(^|_)(state|currency_code|time_zone)$/.test(name)
+
+/** Removes what may not be kept, at any depth (a bulk update nests it), and adds the fields' names to `removed`. */
 const strip = (
   operation: Operation,
   row: Row | undefined,
   everything: boolean,
   removed = new Set<string>()
 ): Row | undefined => {
-  const visit = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(visit)
-    if (!isRow(value)) return value
-    const kept = Object.entries(value).filter(([name]) => {
-      const confidential = everything || isConfidentialField(operation, name)
-      if (confidential) removed.add(name)
-      return !confidential
-    })
-    return Object.fromEntries(kept.map(([name, child]) => [name, visit(child)]))
-  }
-  return visit(row) as Row | undefined
+  const mayKeepText = keepsText(operation)
+  const isKept = (name: string, value: unknown): boolean =>
+    !everything && !isSecretField(operation, name) && (mayKeepText || !isFreeText(name, value))
+  const within = (value: unknown): unknown =>
+    Array.isArray(value) ? value.map(within) : isRow(value) ? kept(value) : value
+  const kept = (values: Row): Row =>
+    Object.fromEntries(
+      Object.entries(values).flatMap(([name, value]) => {
+        if (isKept(name, value)) return [[name, within(value)]]
+        removed.add(name)
+        return []
+      })
+    )
+  return row && kept(row)
 }
 
-/** A change as it may be written to disk. */
-export const storable = <C extends Change>(operation: Operation, change: C, confidential = false): C => {
-  const everything = confidential || isConfidential(operation)
+/** A write as it may go to disk. */
+export const storable = (operation: Operation, write: Write): Write => {
+  const everything = write.confidential === true || isConfidential(operation)
   const removed = new Set<string>()
-  const body = strip(operation, change.body, everything, removed)
+  const body = strip(operation, write.body, everything, removed)
   return {
-    ...change,
-    label: everything ? null : change.label,
+    ...write,
+    label: everything || !keepsText(operation) ? null : write.label,
     body,
-    before: strip(operation, change.before, everything),
+    before: strip(operation, write.before, everything),
     withheld: everything || removed.size > 0 ? [...removed] : undefined
   }
 }
 
-export const storableSettlement = (operation: Operation, settlement: Settlement, confidential = false): Settlement => ({
-  ...settlement,
-  before: strip(operation, settlement.before, confidential),
-  after: strip(operation, settlement.after, confidential),
-  bound: strip(operation, settlement.bound, confidential)
-})
+export const storableOutcome = (operation: Operation, { confidential }: Write, outcome: Outcome): Outcome => {
+  const everything = confidential === true || isConfidential(operation)
+  return {
+    ...outcome,
+    label: everything || !keepsText(operation) ? undefined : outcome.label,
+    before: strip(operation, outcome.before, everything),
+    after: strip(operation, outcome.after, everything),
+    bound: strip(operation, outcome.bound, everything)
+  }
+}

@@ -102,12 +102,6 @@ export const CLASS_TABLE: ReadonlyArray<{ readonly reach: Reach; readonly why: s
 /** Every DELETE is destructive. So are these. */
 export const DESTRUCTIVE_POSTS: ReadonlyArray<string> = ["orgDeletionRequests.request", "importBatches.undo"]
 
-/** The journal keeps field names only for these, as it does for every privileged write. */
-export const SENSITIVE_RESOURCES: ReadonlyArray<string> = `medicalEncounters incidentParties
-  payRates payrollRuns payrollLines payrollExports perDiems offers timeOffRequests taxForms payoutAccounts
-  people personProfiles workDetails emergencyContacts loyaltyPrograms rosterEntries backgroundChecks verifications
-  applicationAnswers onboardingItems onboardingVerifications engagementDocuments importJobs`.split(/\s+/)
-
 /** Reads that show other modules' data. `--deny` blocks operations, not information, so these go round it. */
 export const SPANNING_READERS: ReadonlyArray<string> = `home reports reportRuns activityEvents auditEvents trashItems
   exportJobs orgExports notifications approvalInstances comments commentThreads aiSuggestions aiRequests

@@ -24,9 +24,6 @@ export interface ResolvedPolicy {
   readonly denyFault: string | undefined
 }
 
-/** The name that the library exports it under. */
-export type Scope = ResolvedPolicy
-
 interface Candidate {
   readonly level: Level
   readonly name: string

@@ -2,119 +2,132 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Row } from "../../domain/json.ts"
-import { isPlanId, type Plan } from "../../domain/plans/format.ts"
-import { questionFor } from "../../domain/plans/preview.ts"
-import { writesThatHappened } from "../../domain/plans/reversal.ts"
+import type { Plan } from "../../domain/plans/format.ts"
+import {
+  extentOf,
+  fateOf,
+  type History,
+  hasHappened,
+  mayHaveHappened,
+  recordOf,
+  recordsOf
+} from "../../domain/plans/history.ts"
+import { isPlanId } from "../../domain/plans/ids.ts"
+import type { Proposed } from "../../domain/plans/preview.ts"
+import { reportOf } from "../../domain/plans/report.ts"
 import { quote } from "../../domain/text.ts"
-import { InvalidParams, type JournalUnavailable, PlanFailed, type ToolError } from "../../errors/ToolError.ts"
+import { InvalidParams, PlanFailed, PossibleRepeat, type ToolError } from "../../errors/ToolError.ts"
 import { Catalog } from "../../layers/Catalog.ts"
-import { millisLeft } from "../../layers/CurrentCall.ts"
-import { confirm } from "../../layers/internal/write/confirm.ts"
 import { Journal } from "../../layers/Journal.ts"
 import type { Services } from "../../layers/services.ts"
-import { WriteCount } from "../../layers/WriteCount.ts"
-import { WritePolicy } from "../../layers/WritePolicy.ts"
-import { claimOf } from "../../layers/Writer.ts"
-import { PlanRun } from "./PlanRun.ts"
-import { runSteps, WIND_DOWN_MILLIS } from "./runSteps.ts"
+import { Writer } from "../../layers/Writer.ts"
+import { runSteps } from "./runSteps.ts"
 
-const LOCK_RECHECK_MILLIS = 100
 const AGAIN = "Call xos_apply again with the same plan_id: it goes on from here and repeats nothing."
 
-const loadPlan = Effect.fnUntraced(function* (
-  id: string
-): Effect.fn.Return<Plan, InvalidParams | JournalUnavailable, Journal> {
-  const plan = yield* (yield* Journal).loadPlan(id)
-  if (!plan)
-    return yield* new InvalidParams({
-      message: `Unknown plan_id ${quote(id)}. Pass one that xos_plan returned for this API key.`
-    })
-  if (Date.parse(plan.expires_at) > (yield* Clock.currentTimeMillis)) return plan
-  const done = writesThatHappened(yield* (yield* Journal).history(id)).length
-  const next =
-    done === 0
-      ? "Make a new plan with xos_plan."
-      : `${done} of its ${plan.writes.length} writes were sent. Plan only what is left, or reverse them with xos_plan {"undo": "${id}"}.`
-  return yield* new InvalidParams({ message: `${id} expired at ${plan.expires_at}. ${next}` })
-})
+const invalid = (message: string): InvalidParams => new InvalidParams({ message })
 
-/** Waits for whoever is applying the plan. Undefined if they outlast this call. */
-const lock = Effect.fnUntraced(function* (
-  id: string
-): Effect.fn.Return<Effect.Effect<boolean> | undefined, JournalUnavailable, Journal | Scope.Scope> {
-  const { tryLock } = yield* Journal
-  while (true) {
-    const held = yield* tryLock(id)
-    if (held || (yield* millisLeft) < 2 * WIND_DOWN_MILLIS) return held
-    yield* Effect.sleep(LOCK_RECHECK_MILLIS)
-  }
-})
-
-/** Stops the original from going on, unless it already has since this undo was planned. */
-const beginUndo = Effect.fnUntraced(function* ({
-  undoes,
-  undoes_writes
-}: Plan): Effect.fn.Return<void, InvalidParams | JournalUnavailable, Journal | Scope.Scope> {
-  if (undoes === undefined || !isPlanId(undoes)) return
+/** A plan that has been undone, taken over by another, or left too long, does not go on. */
+const checkStillWanted = Effect.fnUntraced(function* (
+  plan: Plan,
+  history: History,
+  isComplete: boolean,
+  repeat: boolean
+) {
+  const { expires_at, id } = plan
   const journal = yield* Journal
-  if (!(yield* lock(undoes)) || writesThatHappened(yield* journal.history(undoes)).length !== undoes_writes) {
-    return yield* new InvalidParams({
-      message: `More of ${undoes} has been applied since this undo was planned. Plan the undo again.`
-    })
+  if ((yield* journal.marked(id, "undoing")).length > 0)
+    return yield* invalid(`${id} has been undone, so it will not be applied. Make a new plan.`)
+  if (isComplete) return
+  if (Date.parse(expires_at) <= (yield* Clock.currentTimeMillis)) {
+    const done = extentOf(history).writes
+    const rest = `${done} of its ${plan.writes.length} writes were sent. Plan only what is left, or reverse them with xos_plan {"undo": "${id}"}.`
+    return yield* invalid(`${id} expired at ${expires_at}. ${done === 0 ? "Make a new plan with xos_plan." : rest}`)
   }
-  yield* journal.mark(undoes, "undoing")
+  for (const later of repeat ? [] : new Set(yield* journal.marked(id, "superseded"))) {
+    const isInForce =
+      extentOf(yield* journal.history(later)).writes > 0 || (isPlanId(later) && (yield* journal.isLocked(later)))
+    const detail = `Nothing was sent. ${later} has since taken over some of what is left of ${id}. Plan only what is still missing; or, if it really is to be done again, pass repeat: true.`
+    if (isInForce) return yield* new PossibleRepeat({ changeId: later, detail })
+  }
+})
+
+/** Holds the original's lock for as long as its undo runs, and refuses if the original went on after the undo was planned. */
+const checkOriginal = Effect.fnUntraced(function* ({ undoes, undoes_attempts, undoes_writes }: Plan) {
+  if (undoes === undefined) return
+  const journal = yield* Journal
+  const isFree = (yield* journal.lock(undoes)) !== undefined
+  const { attempts, writes } = extentOf(yield* journal.history(undoes))
+  const hasGoneOn = undoes_attempts === undefined ? writes > (undoes_writes ?? 0) : attempts !== undoes_attempts
+  if (!isFree || hasGoneOn)
+    return yield* invalid(`More of ${undoes} has been applied since this undo was planned. Plan the undo again.`)
+})
+
+/** An undone change holds nothing any more, apart from a POST whose fate is still unknown. */
+const endOriginal = Effect.fnUntraced(function* (undo: string, original: string) {
+  const journal = yield* Journal
+  yield* journal.mark(original, "undone", undo)
+  const isUnsettled = recordsOf(yield* journal.history(original)).some(
+    ([, record]) => record.intent?.idempotency_key !== undefined && mayHaveHappened(record) && !hasHappened(record)
+  )
+  if (!isUnsettled) yield* isPlanId(original) ? journal.mark(original, "closed") : journal.unmark(original, "open")
+})
+
+const pendingIn = Effect.fnUntraced(function* (
+  plan: Plan,
+  history: History
+): Effect.fn.Return<ReadonlyArray<Proposed>, ToolError, Catalog> {
+  const contract = yield* (yield* Catalog).contract
+  const left = [...plan.writes.entries()].filter(([index]) => fateOf(recordOf(history, index)) !== "applied")
+  const lost = left.find(([, write]) => write.withheld?.length)
+  if (lost) {
+    const detail = `Nothing was sent. Step ${lost[1].step} holds confidential values, which only the process that made the plan had. Check what was applied and plan the rest again.`
+    return yield* new PlanFailed({ detail, report: reportOf(plan, history, []) })
+  }
+  return yield* Effect.forEach(left, ([index, write]) =>
+    Effect.map(contract.findOperation(write.operation_id), (operation) => ({ index, operation, write }))
+  )
 })
 
 /** Applies what is left of a plan. The journal, read under the plan's lock, says what that is. */
-export const applyPlan = Effect.fnUntraced(function* (
-  id: string
+export const applyPlan = Effect.fn("applyPlan")(function* (
+  id: string,
+  { repeat = false }: { readonly repeat?: boolean | undefined } = {}
 ): Effect.fn.Return<Row, ToolError, Services | Scope.Scope> {
-  const contract = yield* (yield* Catalog).contract
-  const [journal, { authorise, permissions }, count] = yield* Effect.all([Journal, WritePolicy, WriteCount])
-  const plan = yield* loadPlan(id)
-  const holdsLock = yield* lock(id)
-  const run = new PlanRun(contract, plan, yield* journal.history(id))
-  if (!holdsLock) return { ...run.report([]), detail: `Another call is applying this plan. ${AGAIN}` }
-
-  const left = [...plan.writes.entries()].filter(([index]) => run.standing(index) !== "applied")
-  const pending = yield* Effect.forEach(left, ([index, planned]) =>
-    Effect.flatMap(contract.findOperation(planned.operation_id), authorise).pipe(
-      Effect.map((authorised) => ({ index, authorised, planned }))
+  const journal = yield* Journal
+  const plan = yield* journal.loadPlan(id)
+  if (!plan)
+    return yield* invalid(
+      `Unknown plan_id ${quote(id)}. Pass one that xos_plan gave you. xos_history lists those that have begun.`
     )
-  )
-  if (pending.length > 0) {
-    if (yield* journal.isMarked(id, "undoing")) {
-      return yield* new InvalidParams({
-        message: `${id} has been undone, so the rest of it will not be applied. Make a new plan.`
-      })
-    }
-    const lost = pending.find(({ planned }) => planned.withheld)
-    if (lost) {
-      const detail = `Nothing was sent. Step ${lost.planned.step} holds confidential values, which only the process that made the plan had. Check what was applied and plan the rest again.`
-      return yield* new PlanFailed({ detail, report: run.report([]) })
-    }
-    yield* count.reserve(
-      pending.map(({ authorised, index, planned }) => claimOf(authorised.operation, planned, id, index))
-    )
-    if (permissions.confirm)
-      yield* confirm(
-        questionFor(
-          pending.map(({ authorised, planned }) => ({ operation: authorised.operation, change: planned })),
-          plan.reason
-        )
-      )
-  }
-  yield* Effect.scoped(beginUndo(plan))
+  const lock = yield* journal.lock(id)
+  const earlier = yield* journal.history(id)
+  if (!lock)
+    return { ...reportOf(plan, earlier, []), complete: false, detail: `Another call is applying this plan. ${AGAIN}` }
 
-  const { failures, pause } = yield* runSteps(run, pending, holdsLock)
-  const report = run.report(failures)
+  const pending = yield* pendingIn(plan, earlier)
+  yield* checkStillWanted(plan, earlier, pending.length === 0, repeat)
+  yield* checkOriginal(plan)
+  const mayRepeat = repeat || (plan.repeats ?? [])
+  const admitted = yield* (yield* Writer).admit({
+    id,
+    writes: pending,
+    reason: plan.reason,
+    mayRepeat,
+    history: earlier,
+    lock
+  })
+  if (plan.undoes !== undefined) yield* journal.mark(plan.undoes, "undoing", id)
+
+  const { failures, pause } = yield* runSteps({ ...admitted, plan, repeat }, pending)
+  const report = reportOf(plan, yield* admitted.history, failures)
   if (failures.length > 0) {
-    const detail = `The plan stopped at a failure; ${report.applied} of ${plan.writes.length} writes are applied and stay so. If the cause can be mended, applying again goes on from here; otherwise report it. xos_plan {"undo": "${id}"} reverses updates and deletes, not creates or actions.`
+    const how = plan.on_failure === "continue" ? "The plan went on past its failures" : "The plan stopped at a failure"
+    const detail = `${how}; ${report.applied} of ${plan.writes.length} writes are applied and stay so. If the cause can be mended, applying again goes on from here; otherwise report it. xos_plan {"undo": "${id}"} reverses what can be reversed.${pause ? ` ${pause}` : ""}`
     return yield* new PlanFailed({ detail, report })
   }
   if (!report.complete) return { ...report, detail: `${pause} ${AGAIN}` }
-  yield* Effect.forEach(plan.undoes ? [id, plan.undoes] : [id], (closed) =>
-    Effect.ignore(journal.mark(closed, "closed"))
-  )
+  if (plan.undoes !== undefined) yield* Effect.ignore(endOriginal(id, plan.undoes))
+  yield* admitted.finish
   return report
-})
+}, Effect.scoped)

@@ -1,83 +1,100 @@
 import { randomUUID } from "node:crypto"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import type { Contract, Operation } from "../../domain/contract/Contract.ts"
 import { groupBy, type Row } from "../../domain/json.ts"
-import { FORMAT_VERSION, PLAN_LIFE_MILLIS, type Plan, type PlannedWrite } from "../../domain/plans/format.ts"
-import { previewOf } from "../../domain/plans/preview.ts"
-import { RESTORE, whyIrreversible } from "../../domain/plans/reversal.ts"
-import { isPreview, rowsWrittenBy } from "../../domain/plans/rows.ts"
-import { storable } from "../../domain/plans/withhold.ts"
-import { InvalidParams, type ToolError } from "../../errors/ToolError.ts"
+import { claimOf } from "../../domain/plans/claims.ts"
+import { FORMAT_VERSION, PLAN_LIFE_MILLIS, type Plan, type PlanHeader } from "../../domain/plans/format.ts"
+import { type Proposed, previewOf } from "../../domain/plans/preview.ts"
+import { refusalFor } from "../../domain/plans/repeats.ts"
+import { type IsAllowed, whyIrreversible } from "../../domain/plans/reversal.ts"
+import { keepsText, storable } from "../../domain/plans/withhold.ts"
+import type { ToolError } from "../../errors/ToolError.ts"
+import { fingerprintOf, Holds } from "../../layers/Holds.ts"
 import { Journal, newChangeId } from "../../layers/Journal.ts"
+import type { ReadServices } from "../../layers/services.ts"
 import { WriteCount } from "../../layers/WriteCount.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
-import { claimOf } from "../../layers/Writer.ts"
 
-export const MOST_WRITES = 1000
 const CHANGES_SHOWN = 10
 
-export const tooManyWrites = (): InvalidParams =>
-  new InvalidParams({
-    message: `This takes the plan over ${MOST_WRITES} writes. Narrow the filter, or make several plans.`
-  })
-
-export interface Drafted {
-  readonly operation: Operation
-  readonly change: PlannedWrite
+export interface About extends Omit<PlanHeader, "v" | "id" | "expires_at" | "write_count" | "repeats"> {
+  readonly repeat?: boolean | undefined
 }
 
-export const rowsIn = (drafted: ReadonlyArray<Drafted>): number =>
-  drafted.reduce((sum, { change, operation }) => sum + Math.max(1, rowsWrittenBy(operation, change.body)), 0)
+export const isAllowed: Effect.Effect<IsAllowed, never, WritePolicy> = Effect.map(
+  WritePolicy,
+  ({ decide }) =>
+    (operation) =>
+      decide(operation).verdict === "allowed"
+)
 
-/** The restore operation, if the policy allows it. */
-export const allowedRestore = (contract: Contract): Effect.Effect<Operation | undefined, never, WritePolicy> =>
-  Effect.map(WritePolicy, ({ decide }) => {
-    const restore = contract.operations.get(RESTORE)
-    return restore && decide(restore).verdict === "allowed" ? restore : undefined
-  })
+const withKey = (proposed: Proposed): Proposed => {
+  const { operation, write } = proposed
+  if (operation.method !== "POST") return proposed
+  // Until its bound values are known, a POST repeats nothing that the write it binds to does not.
+  const fingerprint = write.bind ? undefined : fingerprintOf(operation, write)
+  return { ...proposed, write: { ...write, idempotency_key: randomUUID(), fingerprint } }
+}
+
+/** What may go to disk. A reason or a filter tends to repeat the values that it is about. */
+const storedFormOf = (plan: Plan, writes: ReadonlyArray<Proposed>): Plan => {
+  const stored = writes.map(({ operation, write }) => storable(operation, write))
+  const isPrivate = (step: number): boolean =>
+    writes.some(({ operation, write }) => write.step === step && !keepsText(operation))
+  return {
+    ...plan,
+    reason: stored.some(({ withheld }) => withheld) ? undefined : plan.reason,
+    selections: plan.selections?.map((selection) => (isPrivate(selection.step) ? { step: selection.step } : selection)),
+    writes: stored
+  }
+}
+
+const irreversibleIn = (writes: ReadonlyArray<Proposed>, stored: Plan, allowed: IsAllowed): ReadonlyArray<Row> => {
+  const each = writes.flatMap(({ index, operation, write }) =>
+    [whyIrreversible(operation, stored.writes[index] ?? write, allowed) ?? [], write.effects ?? []]
+      .flat()
+      .map((why) => ({ operation_id: operation.id, why }))
+  )
+  return [...groupBy(each, (entry) => JSON.stringify(entry)).values()].map((alike) => ({
+    ...alike[0],
+    writes: alike.length
+  }))
+}
 
 /** Gives the writes their idempotency keys, stores them as a plan, and says what it would do. */
 export const freeze = Effect.fnUntraced(function* (
-  contract: Contract,
-  drafted: ReadonlyArray<Drafted>,
-  about: Pick<Plan, "reason" | "undoes" | "undoes_writes">
-): Effect.fn.Return<Row, ToolError, Journal | WriteCount | WritePolicy> {
+  drafted: ReadonlyArray<Proposed>,
+  { repeat, ...about }: About
+): Effect.fn.Return<
+  Row & { readonly plan_id: string; readonly irreversible: ReadonlyArray<Row> },
+  ToolError,
+  ReadServices
+> {
   const id = yield* newChangeId("plan")
-  const keyed = drafted.map(({ change, operation }) => {
-    const whole = { ...change, idempotency_key: operation.method === "POST" ? randomUUID() : undefined }
-    return { operation, change: whole, stored: storable(operation, whole, change.confidential) }
-  })
-  yield* Effect.scoped(
-    (yield* WriteCount).reserve(keyed.map(({ change, operation }, index) => claimOf(operation, change, id, index)))
-  )
+  const writes = drafted.map(withKey)
+  yield* Effect.scoped((yield* WriteCount).reserve(writes.map((proposed) => claimOf(id, proposed))))
+  const repeats = yield* (yield* Holds).repeatedBy(writes, [])
+  const refusal = repeat ? undefined : refusalFor(repeats)
+  if (refusal) return yield* refusal
 
   const expiresAt = new Date((yield* Clock.currentTimeMillis) + PLAN_LIFE_MILLIS).toISOString()
   const whole: Plan = {
     v: FORMAT_VERSION,
     id,
     expires_at: expiresAt,
+    write_count: writes.length,
     ...about,
-    writes: keyed.map(({ change }) => change)
+    repeats: repeat ? repeats.map(({ change }) => change.id) : undefined,
+    writes: writes.map(({ write }) => write)
   }
-  const writes = keyed.map(({ stored }) => stored)
-  // A reason tends to repeat the values that it is the reason for.
-  const reason = writes.some(({ withheld }) => withheld) ? undefined : about.reason
-  yield* (yield* Journal).savePlan({ ...whole, reason, writes }, whole)
-
-  const mayRestore = (yield* allowedRestore(contract)) !== undefined
-  const irreversible = keyed.flatMap(({ operation, stored }) => {
-    const why = isPreview(operation) ? undefined : whyIrreversible(operation, stored, mayRestore)
-    return why === undefined ? [] : [{ operation_id: operation.id, why }]
-  })
+  const stored = storedFormOf(whole, writes)
+  const isAllKept = writes.every(({ index, operation }) => keepsText(operation) && !stored.writes[index]?.withheld)
+  yield* (yield* Journal).savePlan(stored, isAllKept ? undefined : whole)
   return {
     plan_id: id,
-    writes: keyed.length,
-    changes: keyed.slice(0, CHANGES_SHOWN).map(previewOf),
-    irreversible: [...groupBy(irreversible, (entry) => JSON.stringify(entry)).values()].map((alike) => ({
-      ...alike[0],
-      writes: alike.length
-    })),
+    writes: writes.length,
+    changes: writes.slice(0, CHANGES_SHOWN).map(previewOf),
+    irreversible: irreversibleIn(writes, stored, yield* isAllowed),
     expires_at: expiresAt
   }
 })

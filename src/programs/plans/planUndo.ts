@@ -1,115 +1,125 @@
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
-import type { Contract, Operation } from "../../domain/contract/Contract.ts"
-import { validateBody } from "../../domain/contract/validate.ts"
-import { pick, type Row } from "../../domain/json.ts"
-import type { Change } from "../../domain/plans/format.ts"
-import { type Done, type Irreversible, reversalOf, writesThatHappened } from "../../domain/plans/reversal.ts"
-import { targetIdOf } from "../../domain/plans/rows.ts"
-import { quote } from "../../domain/text.ts"
-import { canonicalKey, holds, sameVersion } from "../../domain/values.ts"
+import * as HashMap from "effect/HashMap"
+import { groupBy, type Row } from "../../domain/json.ts"
+import type { Observation } from "../../domain/plans/findings.ts"
+import { extentOf, type History, hasHappened, recordsOf } from "../../domain/plans/history.ts"
+import { isPlanId } from "../../domain/plans/ids.ts"
+import { type Irreversible, type Reversible, reversalOf } from "../../domain/plans/reversal.ts"
+import { kindOf, targetIdOf } from "../../domain/plans/rows.ts"
+import { draftUndo, type LeftAlone, rowKeyIn } from "../../domain/plans/undo.ts"
+import { counted, listed, quote } from "../../domain/text.ts"
+import { canonicalKey } from "../../domain/values.ts"
 import { InvalidParams, type ToolError } from "../../errors/ToolError.ts"
 import { Catalog } from "../../layers/Catalog.ts"
-import { Journal } from "../../layers/Journal.ts"
-import { orAbsent, type ReadError, type Versioned } from "../../layers/Reader.ts"
-import { Rows } from "../../layers/Rows.ts"
+import { Journal, type JournalError } from "../../layers/Journal.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
-import { type Aim, currentRow, prefetch } from "./currentRows.ts"
-import { allowedRestore, type Drafted, freeze } from "./freeze.ts"
+import { personName } from "../write/explain.ts"
+import { findInTrash, observeAll } from "../write/observe.ts"
+import { type About, freeze, isAllowed } from "./freeze.ts"
 
-const idOf = ({ intent, operation }: Done): string => canonicalKey(targetIdOf(operation, intent.path) ?? "")
+const MOST_NAMES_LOOKED_UP = 3
 
-const aimOf = ({ intent, operation }: Done): Aim => ({ operation, path: intent.path })
+/** The positions of the writes that an earlier undo reversed, unless that undo has itself been undone. */
+const alreadyReversed = Effect.fnUntraced(function* (
+  changeId: string
+): Effect.fn.Return<ReadonlyArray<number>, JournalError, Journal> {
+  const journal = yield* Journal
+  const undos = new Set((yield* journal.marked(changeId, "undoing")).filter(isPlanId))
+  const reversed = yield* Effect.forEach(
+    undos,
+    Effect.fnUntraced(function* (undo) {
+      const redone = yield* alreadyReversed(undo)
+      return recordsOf(yield* journal.history(undo)).flatMap(([index, record]) =>
+        hasHappened(record) && !redone.includes(index) ? (record.intent?.reverses ?? []) : []
+      )
+    })
+  )
+  return reversed.flat()
+})
 
-const inTrash = (
-  contract: Contract,
-  deletes: ReadonlyArray<Done>
-): Effect.Effect<ReadonlyMap<string, Row>, ReadError, Rows> => {
-  const list = contract.operations.get("trashItems.list")
-  return list
-    ? Effect.flatMap(Rows, ({ lookUp }) => lookUp({ list, key: "subject_id" }, deletes.map(idOf)))
-    : Effect.succeed(new Map())
-}
+/** Each row as it is now, in a few batches however many are gone. */
+const rowsNow = Effect.fnUntraced(function* (reversible: ReadonlyArray<Reversible>) {
+  const newest = [...new Map(reversible.toReversed().map((done) => [rowKeyIn(done), done])).values()]
+  const idOf = ({ operation, path }: Reversible): string => canonicalKey(targetIdOf(operation, path) ?? "")
+  const deletes = newest.filter(({ operation }) => kindOf(operation) === "delete")
+  const trash = deletes[0] && (yield* findInTrash(deletes[0].operation, deletes.map(idOf)))
+  const trashed = deletes.filter((done) => trash?.has(idOf(done)))
+  const others = newest.filter((done) => !trashed.includes(done))
+  const seen = yield* observeAll(
+    others.map(({ inverse, operation, path }) => ({
+      operation: kindOf(operation) === "create" ? inverse : operation,
+      write: { path }
+    }))
+  )
+  return new Map<string, Observation>([
+    ...trashed.map((done) => [rowKeyIn(done), { _tag: "Gone", inTrash: trash?.get(idOf(done)) }] as const),
+    ...others.flatMap((done, at) => (seen[at] ? [[rowKeyIn(done), seen[at]] as const] : []))
+  ])
+})
 
-/** What the row as it is now says about the latest write to it that is not yet accounted for. */
-const judge = (
-  { intent, operation, reversible, versionAfter, written }: Done,
-  now: Versioned | undefined
-): "as left" | "no evidence" | "gone" | "changed" => {
-  if (!now) return "gone"
-  if (now.version && intent.version && sameVersion(now.version, intent.version)) return "no evidence"
-  if (now.version && versionAfter) return sameVersion(versionAfter, now.version) ? "as left" : "changed"
-  // Without the version that the write left, its values have to do.
-  if (!reversible) return "no evidence"
-  return operation.method === "PATCH" && holds(now.row, written) ? "as left" : "changed"
-}
+/** A plan whose own file is gone has lost entries too: its folder was removed, or it is in its last day of thirty. */
+const unknownPart = Effect.fnUntraced(function* (changeId: string, history: History) {
+  if (!isPlanId(changeId) || (yield* (yield* Journal).loadHeader(changeId))) return []
+  const why = `part of the journal is missing, so this covers the ${counted(HashMap.size(history), "write")} that it still has, and there may have been more`
+  return [{ operation_id: "unknown", id: null, why }]
+})
 
-/** Plans the reverse of a plan or a single write, step by step. Rows that someone changed since are left alone. */
-export const planUndo = Effect.fnUntraced(function* (
+const inSentences = (left: ReadonlyArray<Irreversible | LeftAlone>): ReadonlyArray<string> =>
+  [...groupBy(left, ({ operation_id, why }) => `${operation_id}: ${why}`)].map(([what, alike]) => {
+    const ids = alike.flatMap(({ id }) => id ?? [])
+    return `${what} (${ids.length > 0 ? listed(ids, 3) : counted(alike.length, "write")})`
+  })
+
+/** Plans the reverse of a plan or a single write. */
+export const planUndo = Effect.fn("planUndo")(function* (
   changeId: string,
-  reason: string | undefined
+  about: Pick<About, "reason" | "on_failure" | "repeat">
 ): Effect.fn.Return<Row, ToolError, ReadServices> {
-  const contract = yield* (yield* Catalog).contract
-  const [{ authorise }, journal] = yield* Effect.all([WritePolicy, Journal])
-  const [history, original] = yield* Effect.all([journal.history(changeId), journal.loadPlan(changeId)])
-  if (history.size === 0) {
-    const message = `The journal has no write under ${quote(changeId)}. Pass the change_id of a write, or of an applied plan, made with this API key in the last 30 days.`
+  const [contract, { authorise }, journal] = [yield* (yield* Catalog).contract, yield* WritePolicy, yield* Journal]
+  const history = yield* journal.history(changeId)
+  if (HashMap.isEmpty(history)) {
+    const message = `The journal has no write under ${quote(changeId)}. Pass the change_id of a write, or of an applied plan, that you made in the last 30 days. xos_history lists them.`
     return yield* new InvalidParams({ message })
   }
-  const restore = yield* allowedRestore(contract)
-  const { done, ...reversal } = reversalOf(contract, history, restore !== undefined)
-  const reversible = (method: string): ReadonlyArray<Done> =>
-    done.filter((write) => write.reversible && write.operation.method === method)
-  yield* Effect.forEach(new Set(reversible("PATCH").map(({ operation }) => operation)), authorise)
-  const trash = yield* inTrash(contract, reversible("DELETE"))
-  const rows = yield* prefetch(done.filter((write) => !trash.has(idOf(write))).map(aimOf))
+  const reversal = reversalOf(contract, history, yield* isAllowed)
+  const reversed = new Set(yield* alreadyReversed(changeId))
+  const reversible = reversal.reversible.filter(({ index }) => !reversed.has(index))
+  yield* Effect.forEach(new Set(reversible.map(({ inverse }) => inverse)), authorise)
 
-  const drafted: Array<Drafted> = []
-  const irreversible: Array<Irreversible> = [...reversal.irreversible]
-  const conflicts: Array<Row> = []
-  const verdicts = new Map<string, "ours" | "left alone">()
-  let last = { group: "", step: 0 }
-  const add = (group: string, operation: Operation, change: Omit<Change, "operation_id">): void => {
-    if (group !== last.group) last = { group, step: last.step + 1 }
-    drafted.push({ operation, change: { ...change, step: last.step, operation_id: operation.id } })
-  }
-
-  for (const write of done) {
-    const { index, intent, key, operation } = write
-    const about = { operation_id: operation.id, id: idOf(write) }
-    const trashed = trash.get(about.id)
-    if (!verdicts.has(key) && trashed && restore && operation.method === "DELETE") {
-      // One at a time: a child deleted before its parent can only come back after it.
-      add(key, restore, { path: {}, label: intent.label, body: { subject_urn: trashed.subject_urn } })
-      verdicts.set(key, "ours")
-      continue
-    }
-    if (!verdicts.has(key)) {
-      const now = yield* orAbsent(currentRow(rows, aimOf(write)))
-      if (now) rows.set(key, now)
-      const finding = judge(write, now)
-      if (finding === "no evidence") continue
-      verdicts.set(key, finding === "as left" ? "ours" : "left alone")
-      if (finding === "gone" && operation.method === "DELETE") {
-        if (write.reversible) irreversible.push({ ...about, why: "the row is not in Trash" })
-      } else if (finding !== "as left") {
-        conflicts.push({ ...about, label: intent.label, why: now ? "changed since" : "deleted since" })
-      }
-    }
-    if (verdicts.get(key) !== "ours" || !write.reversible || operation.method !== "PATCH") continue
-    if (Either.isLeft(validateBody(operation, write.original))) {
-      irreversible.push({ ...about, why: "XOS would not accept the old values" })
-      continue
-    }
-    add(`step ${original?.writes[index]?.step ?? -index}`, operation, {
-      path: intent.path,
-      label: intent.label,
-      body: write.original,
-      before: pick(write.written, Object.keys(write.original)),
-      version: rows.get(key)?.version
+  const undo = draftUndo(reversible, yield* rowsNow(reversible), (yield* journal.owner)?.person_id)
+  const irreversible = [...(yield* unknownPart(changeId, history)), ...reversal.irreversible, ...undo.irreversible]
+  const editors = [...new Set(undo.conflicts.flatMap(({ changed_by }) => changed_by ?? []))].slice(
+    0,
+    MOST_NAMES_LOOKED_UP
+  )
+  const names = new Map(
+    yield* Effect.forEach(editors, (id) => Effect.map(personName(contract, id), (name) => [id, name] as const), {
+      concurrency: "unbounded"
     })
+  )
+  const conflicts = undo.conflicts.map((left) => ({
+    ...left,
+    changed_by: names.get(left.changed_by ?? "") ?? left.changed_by
+  }))
+
+  const { attempts, writes } = extentOf(history)
+  const plan = yield* freeze(undo.writes, {
+    // One row that changes again should not keep the others from going back. But deleting its parent would take it too.
+    on_failure:
+      about.on_failure ?? (undo.writes.some(({ operation }) => kindOf(operation) === "delete") ? "stop" : "continue"),
+    reason: about.reason,
+    repeat: about.repeat,
+    undoes: changeId,
+    undoes_writes: writes,
+    undoes_attempts: attempts,
+    leaves: inSentences([...irreversible, ...conflicts])
+  })
+  const alike = [...groupBy(irreversible, ({ operation_id, why }) => `${operation_id} ${why}`).values()]
+  return {
+    ...plan,
+    irreversible: alike.map((same) => (same.length === 1 ? same[0] : { ...same[0], id: null, writes: same.length })),
+    conflicts,
+    ...(reversed.size > 0 && { notes: [`An earlier undo has already reversed ${counted(reversed.size, "write")}.`] })
   }
-  const about = { reason, undoes: changeId, undoes_writes: writesThatHappened(history).length }
-  return { ...(yield* freeze(contract, drafted, about)), irreversible, conflicts }
 })

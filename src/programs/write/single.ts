@@ -1,82 +1,179 @@
 import { randomUUID } from "node:crypto"
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { checkBody } from "../../domain/contract/body.ts"
+import * as Either from "effect/Either"
 import type { Operation } from "../../domain/contract/Contract.ts"
-import { fillPath, type PathValues, pathValues, type Target } from "../../domain/contract/routes.ts"
-import { rowReaderOf } from "../../domain/contract/shapes.ts"
-import { pick, type Row } from "../../domain/json.ts"
-import type { Change } from "../../domain/plans/format.ts"
-import { questionFor } from "../../domain/plans/preview.ts"
-import { labelOf } from "../../domain/plans/rows.ts"
+import { fillPath, type Target } from "../../domain/contract/routes.ts"
+import type { Row } from "../../domain/json.ts"
+import { draftWrite } from "../../domain/plans/draft.ts"
+import { BLIND, conflictsIn, hasMoved, type Observation, rowChanged } from "../../domain/plans/findings.ts"
+import { PLAN_LIFE_MILLIS, type Write } from "../../domain/plans/format.ts"
+import { fateOf, mayHaveHappened, NO_HISTORY, recordOf } from "../../domain/plans/history.ts"
+import { isPlanId, timeOfChange } from "../../domain/plans/ids.ts"
+import type { Proposed } from "../../domain/plans/preview.ts"
+import type { OpenChange } from "../../domain/plans/repeats.ts"
+import { kindOf } from "../../domain/plans/rows.ts"
 import { idempotencyKeyOf, ifMatchOf } from "../../domain/values.ts"
-import type { NetworkError, ToolError } from "../../errors/ToolError.ts"
-import { confirm } from "../../layers/internal/write/confirm.ts"
-import { newChangeId } from "../../layers/Journal.ts"
-import { type Reader, readRow, type Versioned } from "../../layers/Reader.ts"
-import type { Services } from "../../layers/services.ts"
-import { WriteCount } from "../../layers/WriteCount.ts"
+import { ApiProblem, OutOfTime, type RowChanged, type ToolError } from "../../errors/ToolError.ts"
+import { steadyMillis } from "../../layers/CurrentCall.ts"
+import { fingerprintOf, Holds, keyTopicOf } from "../../layers/Holds.ts"
+import { Journal, type Lock, newChangeId } from "../../layers/Journal.ts"
+import { ShownRows } from "../../layers/ShownRows.ts"
+import type { ReadServices, Services } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
-import { claimOf, Writer } from "../../layers/Writer.ts"
+import { type Change, type ReadyWrite, Writer, type Written } from "../../layers/Writer.ts"
+import { readBodies } from "../read/bodies.ts"
+import { resolveTarget } from "../read/target.ts"
+import { explained, remarkOn } from "./explain.ts"
+import { type Observing, observe, type Targeted } from "./observe.ts"
 
 export interface WriteArguments extends Target {
   readonly body?: Row | undefined
   readonly if_match?: string | undefined
   readonly idempotency_key?: string | undefined
+  /** Do it although it repeats a write that is unfinished, in doubt or unheard of. */
+  readonly repeat?: boolean | undefined
 }
 
-/** What the journal keeps of a row that is about to be written. */
-export const beforeOf = (operation: Operation, row: Row, body: Row = {}): Row | undefined => {
-  if (operation.method === "POST") return undefined
-  return operation.method === "DELETE" ? row : pick(row, Object.keys(body))
-}
+/** As XOS itself answers a stale tag, which some of its updates fail to do. */
+const asStaleTag = (operation: Operation, cause: RowChanged): ApiProblem =>
+  new ApiProblem({
+    operation: operation.id,
+    status: 412,
+    requestId: null,
+    problem: { type: "/problems/precondition-failed", title: "Precondition Failed", status: 412 },
+    detail: `${cause.detail} Read it again with xos_get and decide afresh.`,
+    cause
+  })
 
-/** The row as it is now. A key may write what it cannot read, so only a dead network stops the write here. */
-const readFirst = (
-  operation: Operation,
-  path: PathValues
-): Effect.Effect<Versioned | undefined, NetworkError, Reader> => {
-  const get = rowReaderOf(operation)
-  if (!get) return Effect.succeed(undefined)
-  return Effect.catchAll(readRow(get, path), (error) =>
-    error._tag === "NetworkError" ? error : Effect.succeed(undefined)
+/** The row must be as the caller saw it: by its version, and by field where this server showed it. */
+const checkTag = Effect.fnUntraced(function* (
+  write: Write,
+  seen: Observation
+): Effect.fn.Return<void, RowChanged, ShownRows> {
+  if (seen._tag !== "Row" || write.version === undefined) return
+  const shown = yield* (yield* ShownRows).recall(seen.row, write.version, Object.keys(write.body ?? {}))
+  const conflicts = conflictsIn(shown, seen.row)
+  if (conflicts.length > 0 || hasMoved(write, seen)) return yield* rowChanged(write, seen, conflicts)
+})
+
+/** If the row is not there or cannot be read, XOS has the last word. Only a dead network stops the write here. */
+const firstLook = (target: Targeted): Observing<Observation> =>
+  observe(target).pipe(
+    Effect.map((seen) => (seen._tag === "Gone" ? BLIND : seen)),
+    Effect.catchIf(
+      (error) => error._tag === "BadResponse" || (error._tag === "ApiProblem" && error.status !== 429),
+      () => Effect.succeed(BLIND)
+    )
   )
+
+/** Two tries under one key must not overlap: a failure of the first would free the key under the second. */
+const lockKey = Effect.fnUntraced(function* (key: string) {
+  return (yield* (yield* Journal).lock(keyTopicOf(key))) ?? (yield* new OutOfTime({ during: "a wait for the journal" }))
+})
+
+/**
+ * A call that repeats an open write under the same key is how that write is finished. If XOS's answer was lost, its
+ * life goes on; if only our result was, XOS replays it.
+ */
+const changeFor = Effect.fnUntraced(function* (proposed: Proposed, given: WriteArguments, lock: Lock | undefined) {
+  const { write } = proposed
+  const fresh: Change = {
+    id: yield* newChangeId("chg"),
+    writes: [proposed],
+    mayRepeat: given.repeat || [],
+    history: NO_HISTORY,
+    lock
+  }
+  if (given.idempotency_key === undefined) return fresh
+  const now = yield* Clock.currentTimeMillis
+  const isFinishedHere = ({ history, id }: OpenChange): boolean => {
+    const record = recordOf(history, 0)
+    const { fingerprint, idempotency_key } = record.intent ?? write
+    const isSame =
+      idempotency_key === write.idempotency_key && (fingerprint === write.fingerprint || !mayHaveHappened(record))
+    return isSame && !isPlanId(id) && fateOf(record) !== "in doubt" && now - (timeOfChange(id) ?? 0) < PLAN_LIFE_MILLIS
+  }
+  const earlier = (yield* (yield* Holds).repeatedBy([proposed], [])).map(({ change }) => change).find(isFinishedHere)
+  if (!earlier) return fresh
+  if (fateOf(recordOf(earlier.history, 0)) !== "unanswered")
+    return { ...fresh, mayRepeat: given.repeat || [earlier.id] }
+  yield* (yield* Journal).begin(earlier.id)
+  return { ...fresh, id: earlier.id, history: earlier.history }
+})
+
+const resultOf = (operation: Operation, write: Write, { data, etag, replayed, verified }: Written): Row => {
+  if (kindOf(operation) === "delete")
+    return verified
+      ? { deleted: true }
+      : { deleted: null, note: "XOS accepted the delete. This key cannot read the row to check." }
+  const wasBlind = kindOf(operation) === "update" && !write.before
+  return {
+    data,
+    etag,
+    ...(replayed && { replayed: true }),
+    ...(wasBlind && { note: "The row could not be read first, so this change cannot be undone." })
+  }
 }
 
 /** One write, from a tool's arguments to its result. */
-export const singleWrite = Effect.fnUntraced(function* (
-  operation: Operation,
-  given: WriteArguments
-): Effect.fn.Return<Row, ToolError, Services> {
-  const authorised = yield* (yield* WritePolicy).authorise(operation)
-  const { perform } = yield* Writer
-  const path = yield* pathValues(operation, given)
-  yield* fillPath(operation, path)
-  const body = yield* checkBody(operation, given.body)
-  const ifMatch = given.if_match === undefined ? undefined : yield* ifMatchOf(given.if_match)
-  const key = operation.method === "POST" ? yield* idempotencyKeyOf(given.idempotency_key ?? randomUUID()) : undefined
-  const changeId = yield* newChangeId("chg")
-  const unread: Change = {
-    operation_id: operation.id,
-    path,
-    label: labelOf(operation, body),
-    body,
-    idempotency_key: key
-  }
-  yield* Effect.scoped((yield* WriteCount).reserve([claimOf(operation, unread, changeId, 0)]))
+export const singleWrite = (operation: Operation, given: WriteArguments): Effect.Effect<Row, ToolError, Services> =>
+  Effect.gen(function* () {
+    yield* (yield* WritePolicy).authorise(operation)
+    const ifMatch = given.if_match === undefined ? undefined : yield* ifMatchOf(given.if_match)
+    const key = operation.method === "POST" ? yield* idempotencyKeyOf(given.idempotency_key ?? randomUUID()) : undefined
+    const path = yield* resolveTarget(operation, given)
+    yield* fillPath(operation, path)
+    // An update's body is read against its row. Any other is needed first, since it may name the rows.
+    const [early] = kindOf(operation) === "update" ? [] : yield* readBodies(operation, [{ body: given.body }])
+    const lock = key === undefined ? undefined : yield* lockKey(key)
+    const seen = yield* firstLook({ operation, write: { path, body: early } })
+    const reading = { seen, at: yield* steadyMillis }
+    const row = seen._tag === "Row" ? seen.row : undefined
+    const [body] = kindOf(operation) === "update" ? yield* readBodies(operation, [{ body: given.body, row }]) : [early]
 
-  const seen = yield* readFirst(operation, path)
-  const change: Change = {
-    ...unread,
-    ...(seen && { label: labelOf(operation, seen.row), before: beforeOf(operation, seen.row, body) }),
-    version: ifMatch ?? seen?.version
-  }
-  if ((yield* WritePolicy).permissions.confirm) yield* confirm(questionFor([{ operation, change }]))
-  const { reply } = yield* perform({ authorised, changeId, index: 0, change, seen })
-  return {
-    ...(operation.method === "DELETE" ? { deleted: true } : { data: reply.data, etag: reply.etag }),
-    change_id: changeId,
-    ...(reply.replayed && { replayed: true }),
-    ...(operation.method === "PATCH" &&
-      !seen && { note: "The row could not be read first, so this change cannot be undone." })
-  }
-})
+    const bare = {
+      operation_id: operation.id,
+      label: null,
+      path,
+      body,
+      idempotency_key: key,
+      fingerprint: fingerprintOf(operation, { path, body })
+    }
+    const change = yield* changeFor({ index: 0, operation, write: bare }, given, lock)
+    const record = recordOf(change.history, 0)
+    // Under a key that the caller chose, this may be a replay, and the row already as the action left it.
+    const draft = yield* draftWrite(operation, bare, seen).pipe(
+      Either.orElse((refusal) =>
+        given.idempotency_key === undefined ? Either.left(refusal) : draftWrite(operation, bare, BLIND)
+      )
+    )
+    const write = {
+      ...bare,
+      ...draft,
+      ...(ifMatch && { version: ifMatch }),
+      ...(record.intent && { before: record.intent.before, version: record.intent.version })
+    }
+
+    const services = yield* Effect.context<ReadServices>()
+    const written = yield* Effect.gen(function* () {
+      if (ifMatch !== undefined) yield* checkTag(write, seen)
+      const { finish, perform } = yield* (yield* Writer).admit({ ...change, writes: [{ index: 0, operation, write }] })
+      const look: ReadyWrite["look"] = (expecting) =>
+        seen._tag === "Blind"
+          ? Effect.succeed(BLIND)
+          : Effect.provide(observe({ operation, write }, expecting), services)
+      const exactVersion = ifMatch !== undefined
+      return yield* Effect.zipLeft(
+        perform({ index: 0, write, fate: fateOf(record), look, reading, bound: [], exactVersion }),
+        finish
+      )
+    }).pipe(
+      Effect.catchAll((error) => Effect.flip(explained(operation, write, error))),
+      Effect.mapError((error) => (error._tag === "RowChanged" && ifMatch ? asStaleTag(operation, error) : error))
+    )
+    yield* remarkOn(operation, write, written)
+    const result = resultOf(operation, write, written)
+    yield* (yield* ShownRows).remember(result)
+    return { ...result, change_id: change.id }
+  }).pipe(Effect.scoped)

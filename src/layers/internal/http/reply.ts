@@ -13,14 +13,12 @@ export interface Reply {
   readonly requestId: string | null
   /** XOS answered from an earlier call with the same Idempotency-Key, and wrote nothing now. */
   readonly replayed: boolean
-  /** The write's own reply was lost, and this is the row as it was read afterwards. */
-  readonly readBack?: boolean
 }
 
 /** A bad key and a missing scope are the same 401. Only these words tell them apart. */
 export const lacksScope = (problem: unknown): boolean => asText(asRow(problem).detail).includes("scopes do not include")
 
-const adviceFor = (operation: Operation, { headers, status }: RawResponse, problem: unknown): string => {
+const adviceFor = ({ headers, status }: RawResponse, problem: unknown): string => {
   const { reason, refusal } = asRow(problem)
   if (status === 401) {
     return lacksScope(problem)
@@ -33,9 +31,6 @@ const adviceFor = (operation: Operation, { headers, status }: RawResponse, probl
   if (status === 429) return `The rate limit is used up. Try again in ${Number(headers["retry-after"]) || 60} seconds.`
   if (refusal !== undefined) return `XOS refused: ${quote(reason, 300)}. Report this; repeating it will not help.`
   if (isGatewayStatus(status)) return `XOS is unavailable (${status}). Try again later.`
-  if (status >= 500 && operation.method !== "GET") {
-    return "XOS failed while handling the write, and part of it may have happened. Read the data before trying again."
-  }
   return problem === null
     ? `The answer was ${status}, with a body that is not JSON.`
     : `XOS answered ${status}. See \`problem\`.`
@@ -51,7 +46,7 @@ export const toReply = (
   const data = status === 204 ? null : parseJson(text)
   if (status >= 400) {
     const problem = data ?? null
-    const [detail, retryAfterMillis] = [adviceFor(operation, response, problem), retryAfterOf(response, now)]
+    const [detail, retryAfterMillis] = [adviceFor(response, problem), retryAfterOf(response, now)]
     return Either.left(
       new ApiProblem({ operation: operation.id, status, requestId, problem, detail, retryAfterMillis })
     )

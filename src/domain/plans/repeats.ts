@@ -1,0 +1,160 @@
+// A change that is unfinished, in doubt or unheard of holds its writes, so that asking again does not do them twice.
+import { PossibleRepeat } from "../../errors/ToolError.ts"
+import type { Contract, Operation } from "../contract/Contract.ts"
+import { isRow, omit } from "../json.ts"
+import { quote } from "../text.ts"
+import { canonicalKey, microsOf } from "../values.ts"
+import { sameStored } from "./findings.ts"
+import type { Write } from "./format.ts"
+import {
+  fateOf,
+  type History,
+  hasHappened,
+  isStuck,
+  mayHaveHappened,
+  recordOf,
+  recordsOf,
+  valuesLeftBy
+} from "./history.ts"
+import { isPlanId } from "./ids.ts"
+import { isPreview, kindOf, rowKeyOf } from "./rows.ts"
+
+/** An agent that asks again rarely words these the same way. */
+const COMMENTARY = ["reason", "note"]
+
+const canonical = (value: unknown): unknown => {
+  if (typeof value === "string")
+    return String(microsOf(value) ?? canonicalKey(value).trim().toLowerCase().replace(/\s+/g, " "))
+  if (Array.isArray(value)) return value.map((item) => JSON.stringify(canonical(item))).sort()
+  if (!isRow(value)) return String(value)
+  return Object.entries(value)
+    .filter(([, member]) => member !== null && member !== undefined)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, member]) => [name, canonical(member)])
+}
+
+/** The same text for two POSTs that would do the same thing. Undefined for any other write. */
+export const essenceOf = (
+  operation: Operation,
+  { body = {}, path }: Pick<Write, "body" | "path">
+): string | undefined => {
+  if (operation.method !== "POST" || isPreview(operation)) return undefined
+  const meant = kindOf(operation) === "create" ? body : omit(body, [...COMMENTARY, "expected_state"])
+  return JSON.stringify([operation.id, canonical(path), canonical(meant)])
+}
+
+/** A change that may hold writes. */
+export interface OpenChange {
+  readonly id: string
+  /** A single write has no plan, and its one write is in its history. */
+  readonly planned: ReadonlyArray<Write>
+  readonly history: History
+  /** Nothing of it has happened, and no call is running it. */
+  readonly isIdle: boolean
+  /** "going": the rest of it can still be applied. "undone": an undo has put back what it could. */
+  readonly state: "going" | "over" | "undone"
+}
+
+export interface Repeat {
+  readonly change: OpenChange
+  /** The position, among the new writes, of the first that repeats one of the change's. */
+  readonly position: number
+  readonly of:
+    | "a write that happened"
+    | "a write that may have"
+    | "a write in doubt"
+    | "a write still to come"
+    | "a write given up"
+}
+
+const SERIOUSNESS: ReadonlyArray<Repeat["of"]> = [
+  "a write in doubt",
+  "a write that may have",
+  "a write that happened",
+  "a write still to come",
+  "a write given up"
+]
+
+/** What a write could be a repeat of. */
+export const topicsOf = (operation: Operation, write: Write, fields: ReadonlyArray<string>): ReadonlyArray<string> =>
+  write.fingerprint !== undefined
+    ? [write.fingerprint]
+    : fields.map((field) => `${rowKeyOf(operation, write.path)} ${field}`)
+
+export const fieldsWrittenBy = ({ body = {}, withheld = [] }: Write): ReadonlyArray<string> => [
+  ...Object.keys(body),
+  ...withheld
+]
+
+/** The most serious way in which the new writes repeat this change, if they do. */
+export const repeatOf = (
+  contract: Contract,
+  change: OpenChange,
+  writes: ReadonlyArray<{ readonly operation: Operation; readonly write: Write }>
+): Repeat | undefined => {
+  const { history, planned, state } = change
+  const wanted = new Map(
+    writes.flatMap(({ operation, write }, position) =>
+      topicsOf(operation, write, write.relative ?? []).map((topic) => [topic, { position, write }] as const)
+    )
+  )
+  const goesOn = state === "going" && !change.isIdle && !recordsOf(history).some(([, record]) => isStuck(record))
+  const indexes = planned.length > 0 ? [...planned.keys()] : recordsOf(history).map(([index]) => index)
+
+  const repeats = indexes.flatMap((index): ReadonlyArray<Repeat> => {
+    const record = recordOf(history, index)
+    const old = record.intent ?? planned[index]
+    const operation = old && contract.operations.get(old.operation_id)
+    if (!old || !operation) return []
+    const isPost = operation.method === "POST"
+    if (state === "undone" && (hasHappened(record) || !isPost)) return []
+    // The hold on a field lapses once the row no longer has the value that this change left there, or is yet to replace.
+    const left = mayHaveHappened(record) ? valuesLeftBy(record, true) : (old.before ?? {})
+    const held = fieldsWrittenBy(old).filter((field) => {
+      const now = wanted.get(topicsOf(operation, old, [field])[0] ?? "")?.write.before?.[field]
+      return !Object.hasOwn(left, field) || sameStored(left[field], now)
+    })
+    const position = topicsOf(operation, old, held).flatMap((topic) => wanted.get(topic)?.position ?? [])[0]
+    if (position === undefined) return []
+    if (hasHappened(record)) return [{ change, position, of: "a write that happened" }]
+    if (mayHaveHappened(record))
+      return [{ change, position, of: fateOf(record) === "in doubt" ? "a write in doubt" : "a write that may have" }]
+    if (goesOn) return [{ change, position, of: "a write still to come" }]
+    // An update that was given up checks its row if it is ever resumed. A POST cannot, so its plan has to be told.
+    return isPost && state === "going" ? [{ change, position, of: "a write given up" }] : []
+  })
+  return repeats.sort((a, b) => SERIOUSNESS.indexOf(a.of) - SERIOUSNESS.indexOf(b.of))[0]
+}
+
+/** A single write is open only while it is running, in doubt or unheard of, so a match is a repeat. */
+export const repeatOfSingle = (change: OpenChange): Repeat | undefined => {
+  const record = recordOf(change.history, 0)
+  if (change.isIdle) return undefined
+  if (hasHappened(record))
+    return change.state === "undone" ? undefined : { change, position: 0, of: "a write that happened" }
+  return { change, position: 0, of: fateOf(record) === "in doubt" ? "a write in doubt" : "a write that may have" }
+}
+
+/** What happened to the earlier change, and how to finish it. */
+const adviceOn = ({ change: { history, id, planned, state }, of }: Repeat): string => {
+  const override = "If it really is to be done again, pass repeat: true."
+  if (of === "a write in doubt")
+    return `XOS failed while handling that write, so it may stand. Look for it in XOS. If it is not there, pass repeat: true.`
+  const { intent, outcome } = recordOf(history, 0)
+  if (!isPlanId(id)) {
+    return of === "a write that happened"
+      ? `That write happened${outcome?.id ? ` (row ${outcome.id})` : ""}, though its result may not have reached you. ${override}`
+      : `That write is still running, or its answer was lost. ${intent ? `To finish it, repeat that call with idempotency_key ${quote(intent.idempotency_key, 300)}: XOS then does it only if it has not yet.` : "Wait for its result."} ${override}`
+  }
+  const applied = recordsOf(history).filter(([, record]) => hasHappened(record)).length
+  const finish =
+    state === "going" ? `Finish it with xos_apply {"plan_id": "${id}"}, which repeats nothing; or plan` : "Plan"
+  return `${applied} of its ${planned.length} writes are applied. ${finish} only what is left, or reverse it with xos_plan {"undo": "${id}"}. ${override}`
+}
+
+export const refusalFor = (repeats: ReadonlyArray<Repeat>): PossibleRepeat | undefined => {
+  const repeat = repeats.find(({ of }) => of !== "a write given up")
+  if (!repeat) return undefined
+  const { id } = repeat.change
+  return new PossibleRepeat({ changeId: id, detail: `Nothing was sent. This repeats ${id}. ${adviceOn(repeat)}` })
+}

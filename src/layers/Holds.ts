@@ -1,0 +1,127 @@
+import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as HashMap from "effect/HashMap"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import * as Ref from "effect/Ref"
+import type { Contract, Operation } from "../domain/contract/Contract.ts"
+import type { Write } from "../domain/plans/format.ts"
+import { extentOf } from "../domain/plans/history.ts"
+import { isPlanId } from "../domain/plans/ids.ts"
+import type { Proposed } from "../domain/plans/preview.ts"
+import {
+  essenceOf,
+  fieldsWrittenBy,
+  type OpenChange,
+  type Repeat,
+  repeatOf,
+  repeatOfSingle,
+  topicsOf
+} from "../domain/plans/repeats.ts"
+import { sha256 } from "./internal/files.ts"
+import { Journal, type JournalError } from "./Journal.ts"
+
+export const fingerprintOf = (operation: Operation, write: Pick<Write, "body" | "path">): string | undefined => {
+  const essence = essenceOf(operation, write)
+  return essence && sha256(essence).slice(0, 32)
+}
+
+/** Names an Idempotency-Key in a single write's `open` mark, and the lock that is held while it runs. */
+export const keyTopicOf = (key: string | undefined): string => `key-${sha256(key ?? "").slice(0, 32)}`
+
+/** What a change's writes are about. With bound values, only its history can say. */
+type Topics = ReadonlySet<string> | "anything"
+
+/** Format 1 stored no fingerprints. */
+const withFingerprint = <W extends Write>(contract: Contract, write: W): W => {
+  const operation = contract.operations.get(write.operation_id)
+  return write.fingerprint || !operation || write.withheld
+    ? write
+    : { ...write, fingerprint: fingerprintOf(operation, write) }
+}
+
+/** The writes that open changes hold against being done again. */
+export class Holds extends Context.Tag("xos-mcp/Holds")<
+  Holds,
+  {
+    /** The open changes, apart from those named, that these writes would repeat. */
+    readonly repeatedBy: (
+      writes: ReadonlyArray<Proposed>,
+      except: ReadonlyArray<string>
+    ) => Effect.Effect<ReadonlyArray<Repeat>, JournalError>
+  }
+>() {
+  static readonly layer: Layer.Layer<Holds, never, Journal> = Layer.effect(
+    this,
+    Effect.gen(function* () {
+      const journal = yield* Journal
+      // A plan does not change, so most calls need not read one.
+      const known = yield* Ref.make(HashMap.empty<string, Topics>())
+
+      const readTopics = Effect.fnUntraced(function* (
+        contract: Contract,
+        id: string
+      ): Effect.fn.Return<Topics, JournalError> {
+        if (!isPlanId(id)) return new Set(yield* journal.marked(id, "open"))
+        const writes = (yield* journal.loadPlan(id))?.writes ?? []
+        if (writes.length === 0 || writes.some(({ bind }) => bind)) return "anything"
+        return new Set(
+          writes.flatMap((write) => {
+            const operation = contract.operations.get(write.operation_id)
+            return operation ? topicsOf(operation, withFingerprint(contract, write), fieldsWrittenBy(write)) : []
+          })
+        )
+      })
+
+      const readChange = Effect.fnUntraced(function* (
+        contract: Contract,
+        id: string,
+        topics: Topics
+      ): Effect.fn.Return<OpenChange, JournalError> {
+        const [plan, now] = [yield* journal.loadPlan(id), yield* Clock.currentTimeMillis]
+        const history = HashMap.map(yield* journal.history(id), (record) => ({
+          ...record,
+          intent: record.intent && withFingerprint(contract, record.intent)
+        }))
+        const lock = isPlanId(id) ? id : [...topics].find((topic) => topic.startsWith("key-"))
+        const isIdle = extentOf(history).writes === 0 && !(lock && (yield* journal.isLocked(lock)))
+        const change = {
+          id,
+          isIdle,
+          planned: (plan?.writes ?? []).map((write) => withFingerprint(contract, write)),
+          history
+        }
+        if ((yield* journal.marked(id, "undone")).length > 0) return { ...change, state: "undone" }
+        const isOver = (plan && Date.parse(plan.expires_at) <= now) || (yield* journal.marked(id, "undoing")).length > 0
+        return { ...change, state: isOver ? "over" : "going" }
+      })
+
+      const repeatedBy: Holds["Type"]["repeatedBy"] = Effect.fn("Holds.repeatedBy")(function* (writes, except) {
+        const wanted = writes.flatMap(({ operation, write }) => topicsOf(operation, write, write.relative ?? []))
+        const [first] = writes
+        if (!first || wanted.length === 0) return []
+        const { contract } = first.operation
+        const [open, cached] = [yield* journal.openChanges, yield* Ref.get(known)]
+        const topicsOfOpen = yield* Effect.forEach(
+          open.filter((id) => !except.includes(id)),
+          Effect.fnUntraced(function* (id) {
+            return [id, Option.getOrUndefined(HashMap.get(cached, id)) ?? (yield* readTopics(contract, id))] as const
+          })
+        )
+        yield* Ref.set(known, HashMap.fromIterable(topicsOfOpen))
+
+        const repeats: Array<Repeat> = []
+        for (const [id, topics] of topicsOfOpen) {
+          const isSame = topics === "anything" || wanted.some((topic) => topics.has(topic))
+          if (!isSame && !topics.has(keyTopicOf(first.write.idempotency_key))) continue
+          const change = yield* readChange(contract, id, topics)
+          const repeat = isPlanId(id) ? repeatOf(contract, change, writes) : repeatOfSingle(change)
+          if (repeat) repeats.push(repeat)
+        }
+        return repeats
+      })
+      return Holds.of({ repeatedBy })
+    })
+  )
+}

@@ -1,0 +1,69 @@
+// Reading a planned write's row when its turn comes: it must be unchanged, and still one that the step was meant for.
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { Operation } from "../../domain/contract/Contract.ts"
+import { keyOf } from "../../domain/contract/shapes.ts"
+import { pick } from "../../domain/json.ts"
+import { lastingEffectsOf } from "../../domain/plans/draft.ts"
+import { hasMoved, type Observation } from "../../domain/plans/findings.ts"
+import type { Plan, Selection, Write } from "../../domain/plans/format.ts"
+import type { Proposed } from "../../domain/plans/preview.ts"
+import { isBulkUpdate, rowKeyOf, targetIdOf } from "../../domain/plans/rows.ts"
+import type { ToolError } from "../../errors/ToolError.ts"
+import { CurrentCall } from "../../layers/CurrentCall.ts"
+import type { ReadServices } from "../../layers/services.ts"
+import { rowsChosenBy } from "./targets.ts"
+
+const LEFT_THE_FILTER = "The row no longer meets the step's filter."
+
+/** The keys of the rows that the filter chooses now. One whose values fit no row any more chooses none. */
+const chosenNow = Effect.fnUntraced(function* (operation: Operation, { path }: Write, selection: Selection) {
+  const parent = pick(path, operation.sibling("list", "GET")?.pathNames ?? [])
+  const call = yield* CurrentCall
+  const keys = yield* rowsChosenBy(operation, { ...selection, path: parent }).pipe(
+    Stream.map((chosen) => rowKeyOf(operation, chosen.path)),
+    Stream.runCollect,
+    // What was said of the filter's values was said when the plan was made.
+    Effect.provideService(CurrentCall, { ...call, timeZone: selection.time_zone, updateRemarks: () => Effect.void }),
+    Effect.catchTag("InvalidParams", () => Effect.succeed([]))
+  )
+  return new Set(keys)
+})
+
+/** Adds to a reading why the write is no longer meant for that row, if it is not. */
+export type Watch = (write: Write, seen: Observation) => Effect.Effect<Observation, ToolError, ReadServices>
+
+/**
+ * A row that nobody touched can leave a filter only through a row that it refers to, or by an edit that leaves its
+ * version still. So a first step's filter is run once more, and any step's for each row that has changed.
+ */
+export const watchFor = Effect.fnUntraced(function* (
+  plan: Plan,
+  { operation, write: first }: Proposed
+): Effect.fn.Return<Watch, ToolError, ReadServices> {
+  const selection = plan.selections?.find(({ step }) => step === first.step)
+  const isFirstStep = plan.writes[0]?.step === first.step
+  const chosen = selection?.filter && isFirstStep ? yield* chosenNow(operation, first, selection) : undefined
+
+  const isStillChosen = Effect.fnUntraced(function* (write: Write, isTouched: boolean) {
+    const key = rowKeyOf(operation, write.path)
+    if (!selection || !isTouched) return chosen?.has(key) ?? true
+    if (!selection.filter) return false
+    const filter = { $and: [selection.filter, { [keyOf(operation) ?? "id"]: targetIdOf(operation, write.path) }] }
+    return (yield* chosenNow(operation, write, { ...selection, filter })).has(key)
+  })
+
+  return Effect.fnUntraced(function* (write, seen) {
+    if (seen._tag !== "Row" || isBulkUpdate(operation)) return seen
+    const isTouched = hasMoved(write, seen)
+    const [unannounced] = isTouched
+      ? lastingEffectsOf(operation, write.body, seen.row).filter((effect) => !write.effects?.includes(effect))
+      : []
+    if (unannounced)
+      return {
+        ...seen,
+        objection: `The row has changed so that the write would do more than the plan said. ${unannounced}`
+      }
+    return (yield* isStillChosen(write, isTouched)) ? seen : { ...seen, objection: LEFT_THE_FILTER }
+  })
+})

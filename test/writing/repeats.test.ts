@@ -1,0 +1,220 @@
+// Laws 1 and 2, through the built server: nothing happens twice, and asking again is caught.
+import { describe, expect, test } from "vitest"
+import { ALL_WRITES } from "../support/connect.ts"
+import { CALENDAR, isWrite, later, SHIFT_LOAD_IN, served, starts } from "../support/harness.ts"
+import { rawServer, until } from "../support/raw.ts"
+
+const COMMITTED_500 = { kind: "status", status: 500, when: "after" }
+const CREATE = { resource: "calendars", body: CALENDAR }
+const named = (sandbox, start = "Site") => sandbox.rows("calendars").filter(({ name }) => name.startsWith(start))
+const creates = (count) =>
+  Array.from({ length: count }, (_, at) => ({
+    operation_id: "calendars.create",
+    body: { ...CALENDAR, name: `Site ${at}` }
+  }))
+
+describe("a POST that XOS failed is in doubt", () => {
+  test("it keeps the problem, lists the rows that may be it, and is not sent again under any key", async () => {
+    const { error, inject, ok, sandbox, start } = await served(ALL_WRITES)
+    inject(isWrite, { kind: "status", status: 503 }, COMMITTED_500)
+    const first = await error("xos_create", { ...CREATE, idempotency_key: "the-key-1" })
+    expect(first).toMatchObject({
+      in_doubt: true,
+      problem: { status: 500 },
+      candidates: [{ id: named(sandbox)[0].id, label: "Site" }]
+    })
+    const other = await start(ALL_WRITES)
+    for (const again of [
+      { idempotency_key: "the-key-1" },
+      { idempotency_key: "the-key-2" },
+      { body: { time_zone: "America/New_York", name: " site" } },
+      { idempotency_key: "the-key-1", body: { ...CALENDAR, name: "Site 2" } }
+    ]) {
+      expect(await other.error("xos_create", { ...CREATE, ...again })).toMatchObject({
+        error: "possible_repeat",
+        change_id: first.change_id
+      })
+    }
+    expect(named(sandbox)).toHaveLength(1)
+    await ok("xos_create", { ...CREATE, repeat: true })
+    await ok("xos_create", CREATE)
+    expect(named(sandbox)).toHaveLength(3)
+  })
+
+  test("each try that may have written counts against --max-writes", async () => {
+    const { error, inject, sandbox } = await served([...ALL_WRITES, "--max-writes", "1"])
+    inject(isWrite, COMMITTED_500, COMMITTED_500, COMMITTED_500)
+    const endings = []
+    for (const repeat of [false, false, true])
+      endings.push((await error("xos_create", { ...CREATE, idempotency_key: "the-key-1", repeat })).error)
+    expect([endings.at(-1), named(sandbox).length]).toEqual(["write_limit_reached", 1])
+  })
+
+  test("a colleague's correction of the row does not hide it", async () => {
+    const { error, inject, ok, sandbox } = await served(ALL_WRITES)
+    const { plan_id } = await ok("xos_plan", { steps: creates(1) })
+    inject(isWrite, COMMITTED_500)
+    await error("xos_apply", { plan_id })
+    const { id } = sandbox.update("calendars", named(sandbox)[0].id, { name: "Site zero" })
+    expect((await error("xos_apply", { plan_id })).failures[0].candidates).toContainEqual(
+      expect.objectContaining({ id, differs: ["name"] })
+    )
+    expect(named(sandbox)).toHaveLength(1)
+  })
+
+  test.each([401, 404, 429])("a %i leaves no doubt", async (status) => {
+    const { error, inject, ok } = await served(ALL_WRITES)
+    inject(isWrite, { kind: "status", status, retryAfter: 600 })
+    expect(await error("xos_create", CREATE)).not.toHaveProperty("in_doubt")
+    await ok("xos_create", CREATE)
+  })
+
+  test("a create that XOS is known to write and then refuse is not sent", async () => {
+    const { invalid, row, writes } = await served(ALL_WRITES)
+    const { phase_code, scope_node_id } = row("records")
+    const body = {
+      record_kind: "Task",
+      title: "Rig truss",
+      scope_node_id,
+      phase_code,
+      xyz: "X",
+      external_visibility: [],
+      replan_reason: "Late"
+    }
+    expect(await invalid("xos_create", { resource: "records", body })).toContain("replan_reason")
+    expect(await invalid("xos_plan", { steps: [{ operation_id: "records.create", body }] })).toContain("replan_reason")
+    expect(writes()).toEqual([])
+  })
+})
+
+describe("a result that never reached the client", () => {
+  test("holds a create, and its own key then gives the row", async () => {
+    const { call, error, inject, ok, sandbox, writes } = await served(ALL_WRITES)
+    inject(isWrite, { kind: "stall", ms: 300, when: "before" })
+    const cancel = new AbortController()
+    const calling = call("xos_create", CREATE, { signal: cancel.signal })
+    await until(() => writes().length === 1)
+    cancel.abort()
+    await calling
+    expect((await error("xos_create", CREATE)).error).toBe("possible_repeat")
+    await until(() => named(sandbox).length === 1)
+    expect((await error("xos_create", CREATE)).error).toBe("possible_repeat")
+    expect(
+      (await ok("xos_create", { ...CREATE, idempotency_key: writes()[0].headers["idempotency-key"] })).replayed
+    ).toBe(true)
+    expect(named(sandbox)).toHaveLength(1)
+  })
+
+  test("holds a create whose cancellation crossed its reply", async () => {
+    const { environment } = await served()
+    const { initialize, request, send } = rawServer(ALL_WRITES, environment())
+    await initialize()
+    const creating = { name: "xos_create", arguments: CREATE }
+    await request("tools/call", creating, "first")
+    send({ method: "notifications/cancelled", params: { requestId: "first" } })
+    expect((await request("tools/call", creating)).result.structuredContent.error).toBe("possible_repeat")
+  })
+
+  test("holds a shift that was cancelled with all its writes in flight, until it is applied again", async () => {
+    const { call, error, ok, sandbox, writes } = await served(ALL_WRITES)
+    const [before, cancel] = [starts(sandbox), new AbortController()]
+    const steps = [
+      {
+        ...SHIFT_LOAD_IN,
+        filter: {
+          id: sandbox
+            .rows("records")
+            .slice(0, 5)
+            .map(({ id }) => id)
+        }
+      }
+    ]
+    const { plan_id } = await ok("xos_plan", { steps })
+    sandbox.setFaults((request) => (isWrite(request) ? { kind: "stall", ms: 300, when: "after" } : undefined))
+    const applying = call("xos_apply", { plan_id }, { signal: cancel.signal })
+    await until(() => writes().length === 5)
+    cancel.abort()
+    await applying
+    expect(await error("xos_plan", { steps })).toMatchObject({ error: "possible_repeat", change_id: plan_id })
+    expect((await ok("xos_apply", { plan_id })).complete).toBe(true)
+    expect(starts(sandbox).slice(0, 5)).toEqual(later(before, 2).slice(0, 5))
+    expect((await ok("xos_plan", { steps })).writes).toBe(5)
+  })
+})
+
+describe("an unfinished plan", () => {
+  test("cannot be planned again; once its rest is planned anew, it does not go on", async () => {
+    const { error, inject, ok, sandbox } = await served(ALL_WRITES)
+    const { plan_id } = await ok("xos_plan", { steps: creates(10) })
+    inject(isWrite, ...Array(6).fill(undefined), { kind: "status", status: 404 })
+    expect(await error("xos_apply", { plan_id })).toMatchObject({ applied: 6, failed: 1, not_attempted: 3 })
+    expect(await error("xos_plan", { steps: creates(10) })).toMatchObject({
+      error: "possible_repeat",
+      detail: expect.stringContaining("6 of its 10")
+    })
+    const rest = await ok("xos_plan", { steps: creates(10).slice(6) })
+    await ok("xos_apply", { plan_id: rest.plan_id })
+    expect(await error("xos_apply", { plan_id })).toMatchObject({ error: "possible_repeat", change_id: rest.plan_id })
+    expect(named(sandbox)).toHaveLength(10)
+  })
+
+  test("resumes under a rotated key, and is in that key's log", async () => {
+    const { error, inject, ok, run, sandbox, start } = await served(ALL_WRITES)
+    const before = starts(sandbox)
+    const { plan_id } = await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
+    inject(isWrite, ...Array(50).fill(undefined), ...Array(20).fill({ kind: "status", status: 401 }))
+    await error("xos_apply", { plan_id })
+    sandbox.setFaults(undefined)
+    sandbox.revokeKey(sandbox.apiKey)
+    const env = { XOS_API_KEY: sandbox.addKey({ personId: sandbox.personId }).apiKey }
+    const rotated = await start(ALL_WRITES, { env })
+    expect((await rotated.error("xos_plan", { steps: [SHIFT_LOAD_IN] })).error).toBe("possible_repeat")
+    expect((await rotated.ok("xos_apply", { plan_id })).complete).toBe(true)
+    expect(starts(sandbox)).toEqual(later(before, 2))
+    expect((await run(["log"], env)).stdout).toContain(plan_id)
+  })
+
+  test("holds a row only until someone else sets that field", async () => {
+    const { error, inject, ok, row, sandbox } = await served(ALL_WRITES)
+    const { plan_id } = await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
+    inject(isWrite, ...Array(30).fill(undefined), { kind: "status", status: 500 })
+    await error("xos_apply", { plan_id })
+    const steps = [
+      { operation_id: "records.update", id: row("records").id, shift: { fields: "starts_at", by: "-PT1H" } }
+    ]
+    expect((await error("xos_plan", { steps })).error).toBe("possible_repeat")
+    sandbox.update("records", row("records").id, { starts_at: "2027-06-01T15:00:00Z" })
+    expect((await ok("xos_plan", { steps })).writes).toBe(1)
+  })
+})
+
+test("two steps whose filters overlap cannot both shift a field", async () => {
+  const { invalid } = await served(ALL_WRITES)
+  const overlapping = { ...SHIFT_LOAD_IN, filter: { title: { contains: "Main Stage" } } }
+  expect(await invalid("xos_plan", { steps: [SHIFT_LOAD_IN, overlapping] })).toMatch(/Step 2.*move twice/)
+})
+
+test("of two plans that --max-writes cannot both hold, one is refused whole", async () => {
+  const { call, ok, sandbox, writes } = await served([...ALL_WRITES, "--max-writes", "100"], { latencyMs: 10 })
+  const planFor = (from) =>
+    ok("xos_plan", {
+      steps: [
+        {
+          operation_id: "records.update",
+          filter: {
+            id: sandbox
+              .rows("records")
+              .slice(from, from + 80)
+              .map(({ id }) => id)
+          },
+          body: { description: "Checked" }
+        }
+      ]
+    })
+  const plans = [await planFor(0), await planFor(80)]
+  const outcomes = await Promise.all(plans.map(({ plan_id }) => call("xos_apply", { plan_id })))
+  expect([outcomes.map(({ body }) => body.error ?? body.applied).sort(), writes().length]).toEqual([
+    [80, "write_limit_reached"],
+    80
+  ])
+})
