@@ -5,27 +5,9 @@ import { InvalidParams } from "../errors/ToolError.ts"
 import type { ReadServices } from "../layers/services.ts"
 import { inNamedZone } from "../programs/read/zone.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
-import { Archived, commaList, Id, object, Path, TimeZone, text } from "./inputs.ts"
+import { TimeZone, text } from "./inputs.ts"
+import { Step } from "./planStep.ts"
 import { Repeat } from "./writeInputs.ts"
-
-const Step = Schema.Struct({
-  operation_id: text("Any write, such as records.update"),
-  id: Id,
-  filter: Schema.optional(object("Instead of id: every matching row, as in xos_list")),
-  body: Schema.optional(object()),
-  shift: Schema.optional(
-    Schema.Struct({
-      fields: Schema.optional(commaList("Such as starts_at,ends_at")),
-      by: Schema.optional(text("ISO 8601 duration: PT2H, -P1D")),
-      time_zone: TimeZone
-    }).annotations({ description: "With an update: moves each row's dates or times" })
-  ),
-  as: Schema.optional(text("Names this step's result")),
-  bind: Schema.optional(object('Body fields, or id, from earlier results: {"purchase_order_id":"po.id"}')),
-  archived: Archived,
-  time_zone: TimeZone,
-  path: Path
-})
 
 // Plans bring a schema validator and a calendar with them. Most runs never make one, so these load on first use.
 const forSteps = lazily(() => import("../programs/plans/planSteps.ts"))
