@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
@@ -60,6 +61,8 @@ const run = Effect.fnUntraced(function* (
   const address = yield* Either.mapLeft(addressFrom(flags), (detail) => new InvalidConfiguration({ detail }))
   const stops = yield* signals("SIGTERM", "SIGINT", ...(source ? [] : (["SIGHUP"] as const)))
   const reloads = yield* signals("SIGHUP")
+  // On a machine with memory to spare, V8 lets garbage grow to three times the live heap before it collects.
+  setFlagsFromString("--heap-growing-percent=30")
   // A log reader that goes away is no reason to stop serving.
   process.stderr.on("error", () => {})
 

@@ -3,6 +3,7 @@ import * as Either from "effect/Either"
 import { isRow } from "../json.ts"
 import { matchName, unknownName } from "../names.ts"
 import * as typed from "../settings/typed.ts"
+import { printable } from "../text.ts"
 
 export type Read<A> = Either.Either<A, string>
 
@@ -41,6 +42,7 @@ export const entryOf = <Name extends string>(
   const readText = <A>(name: Name, text: unknown, read: typed.ReadText<A>): Read<A | undefined> => {
     if (text === undefined) return Either.right(undefined)
     if (!isText(text) || text.trim() === "") return fault(`${name} must be text in double quotes, and not empty.`)
+    if (printable(text.trim()) !== text.trim()) return fault(`${name} holds an invisible character. Type it again.`)
     return Either.orElse(read(text.trim()), (rule) => fault(`${name} ${rule}.`))
   }
   return Either.right({

@@ -69,7 +69,7 @@ const personOf = (given: unknown, index: number, { provider, roles }: Omit<Acces
     const place = `person ${index + 1}${typeof called === "string" ? ` (${quote(called)})` : ""}`
     const person = yield* entryOf(place, given, ["name", "subject", "token_sha256", "key_env", "key_file", "role"])
 
-    const name = yield* person.text("name", (text) => Either.right(text.normalize()))
+    const name = yield* person.text("name", (text) => Either.right(text.normalize().replace(/\s+/g, " ")))
     if (name === undefined) return yield* person.fault("add a name. The log and the journal go by it.")
 
     const subject = yield* person.text("subject", asItIs)

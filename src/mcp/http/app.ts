@@ -9,12 +9,14 @@ import { Refused } from "../../errors/Refused.ts"
 import type { AuditLog } from "../../layers/AuditLog.ts"
 import { People, type Person } from "../../layers/People.ts"
 import type { Desk } from "./desk.ts"
+import { DOWNLOADS_PATH, type Downloads } from "./downloads.ts"
 import { answerRefusal, METADATA_PATH } from "./refusals.ts"
 
 export interface Site {
   /** The public URL of `/mcp`. */
   readonly url: URL
   readonly deskOf: (person: Person) => Effect.Effect<Desk>
+  readonly downloads: Downloads
   readonly isStopping: Effect.Effect<boolean>
 }
 
@@ -69,6 +71,7 @@ export const appFor = (site: Site): App<never> =>
     if (path === "/healthz") return HttpServerResponse.unsafeJson({ status: "ok" })
     yield* checkAddress(site, request)
     if (path === "/mcp") return yield* mcp(site, request)
+    if (path.startsWith(DOWNLOADS_PATH)) return yield* site.downloads.respond(path)
     if (path === METADATA_PATH || path === `${METADATA_PATH}/mcp`) return yield* metadata(site)
     return yield* notFound()
   }).pipe(

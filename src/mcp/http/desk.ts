@@ -23,6 +23,7 @@ export interface Desk {
   readonly closeIdleSessions: Effect.Effect<void>
 }
 
+const EXPIRES_AFTER_MILLIS = LIMITS.sessionIdleMinutes * 60_000
 /** Many clients never end a session. At the limit, one that has been idle this long makes way for a new one. */
 const MAKES_WAY_AFTER_MILLIS = 60_000
 
@@ -72,7 +73,9 @@ export const makeDesk = Effect.fnUntraced(function* (
     if (id === undefined)
       return yield* new Refused({ reason: "bad_request", detail: "Send initialize first, then its Mcp-Session-Id." })
     const detail = "This session has ended, or is not yours. Start a new one with initialize."
-    return sessions.get(id) ?? (yield* new Refused({ reason: "unknown_session", detail }))
+    const session = sessions.get(id)
+    if (session && (yield* session.idleMillis) < EXPIRES_AFTER_MILLIS) return session
+    return yield* new Refused({ reason: "unknown_session", detail })
   })
 
   const answer = Effect.fnUntraced(function* (message: Row) {
@@ -92,7 +95,7 @@ export const makeDesk = Effect.fnUntraced(function* (
       })
     ),
     delete: Effect.as(Effect.flatMap(namedSession, close), HttpServerResponse.empty({ status: 200 })),
-    closeIdleSessions: Effect.flatMap(idleFor(LIMITS.sessionIdleMinutes * 60_000), (idle) =>
+    closeIdleSessions: Effect.flatMap(idleFor(EXPIRES_AFTER_MILLIS), (idle) =>
       Effect.forEach(idle, close, { discard: true })
     )
   }

@@ -24,7 +24,7 @@ const STATUS: Readonly<Record<Refused["reason"], number>> = {
 }
 
 /** A client that asks again the moment it is refused would otherwise keep the server busy refusing. */
-const PAUSE_BEFORE_REFUSING = "100 millis"
+const PAUSE_BEFORE_REFUSING = "250 millis"
 
 /** The first of the codes that JSON-RPC leaves to servers. */
 const SERVER_ERROR = -32_000

@@ -1,19 +1,21 @@
 import { createServer } from "node:http"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as HttpMiddleware from "@effect/platform/HttpMiddleware"
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import * as Effect from "effect/Effect"
 import * as Ref from "effect/Ref"
 import * as Schedule from "effect/Schedule"
-import * as Scope from "effect/Scope"
+import type * as Scope from "effect/Scope"
 import { type Address, originOf } from "../../domain/access/address.ts"
 import { asRow } from "../../domain/json.ts"
 import { InvalidConfiguration } from "../../errors/ToolError.ts"
 import type { AuditLog } from "../../layers/AuditLog.ts"
-import { People, type Person } from "../../layers/People.ts"
+import { People, type SharedServices } from "../../layers/People.ts"
 import type { Services } from "../../layers/services.ts"
 import type { Tool } from "../../tools/defineTool.ts"
 import { appFor } from "./app.ts"
-import { type Desk, makeDesk } from "./desk.ts"
+import { makeDesks } from "./desks.ts"
+import { makeDownloads } from "./downloads.ts"
 import { makeUnderway } from "./underway.ts"
 
 // An idle connection outlasts the minute for which proxies keep theirs, so that they never reuse one that has closed.
@@ -40,7 +42,7 @@ const cannotListen = ({ host, port }: Address, cause: unknown): InvalidConfigura
 export const serveHttp = Effect.fnUntraced(function* (
   address: Address,
   tools: ReadonlyArray<Tool<Services>>
-): Effect.fn.Return<string, InvalidConfiguration, People | AuditLog | Scope.Scope> {
+): Effect.fn.Return<string, InvalidConfiguration, People | AuditLog | SharedServices | FileSystem | Scope.Scope> {
   const node = createServer(TIMEOUTS)
   const server = yield* Effect.mapError(
     NodeHttpServer.make(() => node, { host: address.host, port: address.port, backlog: 2048 }),
@@ -52,31 +54,16 @@ export const serveHttp = Effect.fnUntraced(function* (
   const [requests, work, stopping] = [yield* makeUnderway, yield* makeUnderway, yield* Ref.make(false)]
   const tracked = tools.map((tool) => ({ ...tool, call: (given: unknown) => work.track(tool.call(given)) }))
 
-  const desks = new Map<Person, Desk>()
-  const opening = yield* Effect.makeSemaphore(1)
-  const openDesk = Effect.fnUntraced(
-    function* (person: Person) {
-      const desk = desks.get(person) ?? (yield* makeDesk(person, tracked))
-      desks.set(person, desk)
-      yield* Scope.addFinalizer(
-        person.scope,
-        Effect.sync(() => desks.delete(person))
-      )
-      return desk
-    },
-    Effect.uninterruptible,
-    opening.withPermits(1)
-  )
-  const deskOf = (person: Person): Effect.Effect<Desk> =>
-    Effect.orElse(Effect.fromNullable(desks.get(person)), () => openDesk(person))
+  const downloads = yield* makeDownloads(url.origin)
+  const { closeIdleSessions, deskOf } = yield* makeDesks(tracked, downloads)
 
   yield* server
-    .serve(appFor({ url, deskOf, isStopping: Ref.get(stopping) }), (handled) => requests.track(handled))
+    .serve(appFor({ url, deskOf, downloads, isStopping: Ref.get(stopping) }), (handled) => requests.track(handled))
     .pipe(HttpMiddleware.withTracerDisabledWhenEffect(() => true))
   // There are no WebSockets here. With no listener, Node serves a request that offers an upgrade like any other.
   node.removeAllListeners("upgrade")
 
-  yield* Effect.suspend(() => Effect.forEach([...desks.values()], (desk) => desk.closeIdleSessions)).pipe(
+  yield* Effect.zipRight(closeIdleSessions, downloads.removeEnded).pipe(
     Effect.schedule(Schedule.spaced(BETWEEN_SWEEPS)),
     Effect.interruptible,
     Effect.forkScoped
