@@ -80,7 +80,7 @@ export const makeIssuer = Effect.fnUntraced(function* (url: string): Effect.fn.R
   )
   // Requests share one download, which goes on even if the client that started it has left.
   const started = yield* Effect.cachedWithTTL(Effect.forkDaemon(Effect.interruptible(download)), BETWEEN_DOWNLOADS)
-  const newestKeys = Effect.flatMap(Effect.uninterruptible(started), Fiber.join)
+  const newestKeys = Effect.flatten(Effect.flatMap(Effect.uninterruptible(started), Fiber.await))
   const trustedKeys = Effect.flatMap(Effect.zip(Ref.get(known), steadyMillis), ([last, now]) =>
     last && now - last.at < KEYS_LAST_MILLIS ? Effect.succeed(last.keys) : newestKeys
   )
