@@ -10,6 +10,8 @@ export interface Proposed {
   readonly index: number
   readonly operation: Operation
   readonly write: Write
+  /** The row as it was read, which saves the review from reading it again. It is never stored. */
+  readonly row?: Row | undefined
 }
 
 export interface Preview {

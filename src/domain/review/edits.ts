@@ -1,0 +1,65 @@
+// A change's writes, row by row. A bulk update is many rows, and every other write is one.
+import type { Operation } from "../contract/Contract.ts"
+import type { PathValues } from "../contract/routes.ts"
+import { asArray, asRow, asText, omit, pick, type Row } from "../json.ts"
+import type { Proposed } from "../plans/preview.ts"
+import { isBulkUpdate, kindOf, lifecycleFieldOf, RESTORE, targetIdOf } from "../plans/rows.ts"
+import { canonicalKey } from "../values.ts"
+import type { ReviewStep } from "./Review.ts"
+
+export interface Edit {
+  readonly proposed: Proposed
+  readonly kind: ReviewStep["kind"]
+  readonly id: string | null
+  readonly label: string | null
+  /** The values that it sends. */
+  readonly after: Row
+  /** The old values of those fields, as far as they are known. */
+  readonly before: Row
+  /** The whole row, if it is at hand. */
+  readonly row: Row | undefined
+}
+
+const bulkEdits = (proposed: Proposed): ReadonlyArray<Edit> => {
+  const { before = {}, body = {} } = proposed.write
+  return asArray(body.rows)
+    .map(asRow)
+    .map((entry) => {
+      const [id, set] = [canonicalKey(String(entry.id)), asRow(entry.set)]
+      const known = Object.keys(set).filter((name) => Object.hasOwn(before, `${id}.${name}`))
+      const old = Object.fromEntries(known.map((name) => [name, before[`${id}.${name}`]]))
+      const after = { ...omit(body, ["rows"]), ...set }
+      return { proposed, kind: "update", id, label: null, after, before: old, row: undefined }
+    })
+}
+
+/** `to_state` and `expected_state` are the new and the old value of the row's own state. */
+const asStateChange = (operation: Operation, body: Row, row: Row | undefined): Pick<Edit, "after" | "before"> => {
+  const field = lifecycleFieldOf(operation)
+  if (field === undefined || typeof body.to_state !== "string" || field in body) return { after: body, before: {} }
+  const old = body.expected_state ?? row?.[field]
+  return {
+    after: { [field]: body.to_state, ...omit(body, ["to_state", "expected_state"]) },
+    before: old === undefined ? {} : { [field]: old }
+  }
+}
+
+/** The values in a write's path other than its row's own key: the parent of a new row, say. */
+export const parentsOf = ({ proposed: { operation, write }, id }: Edit): PathValues =>
+  pick(write.path, id === null ? operation.pathNames : operation.pathNames.slice(0, -1)) as PathValues
+
+export const editsOf = (proposed: Proposed): ReadonlyArray<Edit> => {
+  const { operation, row, write } = proposed
+  const { before, body = {}, label } = write
+  const inBulk = isBulkUpdate(operation) ? bulkEdits(proposed) : []
+  if (inBulk.length > 0) return inBulk
+  if (operation.id === RESTORE) {
+    const id = asText(body.subject_urn).split(":").at(-1) || null
+    return [{ proposed, kind: "restore", id, label, after: body, before: {}, row: before }]
+  }
+  const [kind, id] = [kindOf(operation), targetIdOf(operation, write.path)]
+  if (kind === "update") return [{ proposed, kind, id, label, after: body, before: before ?? {}, row }]
+  const whole = row ?? before
+  const values = kind === "action" ? asStateChange(operation, body, whole) : { after: body, before: {} }
+  return [{ proposed, kind, id, label, ...values, row: whole }]
+}
