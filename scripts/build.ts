@@ -1,4 +1,4 @@
-// Builds dist/: the command (a launcher, one bundle, the sandbox), the SQL engine, its licence notices, and the library with its types.
+// Builds dist/: the command (a launcher, its two bundles, the sandbox), the SQL engine, its licence notices, and the library with its types.
 import { execFileSync } from "node:child_process"
 import { createHash } from "node:crypto"
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs"
@@ -32,15 +32,28 @@ const sandboxApart: Plugin = {
     bundler.onResolve({ filter: /sandbox\/index\.ts$/ }, () => ({ path: "./sandbox.cjs", external: true }))
 }
 
+// The launcher gives those commands to shared.cjs, which is the same program with them left in.
+const sharedServerLeftOut: Plugin = {
+  name: "shared-server-left-out",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /cli\/shared\.ts$/ }, () => ({ path: "./shared.cjs", external: true }))
+}
+
 rmSync("dist", { recursive: true, force: true })
 const results = await Promise.all([
   build({
     ...command,
     entryPoints: ["src/main.ts"],
     outfile: "dist/main.cjs",
-    plugins: [sandboxApart, engineAt("./sql/engine.cjs")],
+    plugins: [sharedServerLeftOut, sandboxApart, engineAt("./sql/engine.cjs")],
     banner: { js: '(function(module,exports,require,__filename,__dirname){"use strict";' },
     footer: { js: "})" }
+  }),
+  build({
+    ...command,
+    entryPoints: ["src/main.ts"],
+    outfile: "dist/shared.cjs",
+    plugins: [sandboxApart, engineAt("./sql/engine.cjs")]
   }),
   build({ ...command, entryPoints: ["src/sandbox/index.ts"], outfile: "dist/sandbox.cjs" }),
   build({

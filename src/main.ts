@@ -1,4 +1,5 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
+import type { HttpClient } from "@effect/platform/HttpClient"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
@@ -8,18 +9,20 @@ import * as RuntimeFlagsPatch from "effect/RuntimeFlagsPatch"
 import { type CommandLine, parseCommandLine } from "./cli/commandLine.ts"
 import { help } from "./cli/help.ts"
 import { print, tell } from "./cli/print.ts"
-import { checkVariables, commandSource, warnAbout, withoutAnyKey } from "./cli/startup.ts"
+import { checkFlags, checkVariables, commandSource, warnAbout, withoutAnyKey } from "./cli/startup.ts"
 import { VERSION } from "./domain/version.ts"
 import type { InvalidConfiguration } from "./errors/ToolError.ts"
 import { type Surroundings, XosConfig } from "./layers/Config.ts"
 import { Credential } from "./layers/Credential.ts"
 import { stderrLogger } from "./layers/logger.ts"
-import { NodePlatformLayer, type Services, ServicesLayer } from "./layers/services.ts"
+import { NodePlatformLayer, ServerLayer, type ServerServices, type Services, ServicesLayer } from "./layers/services.ts"
 import { WritePolicy } from "./layers/WritePolicy.ts"
 import { serve } from "./mcp/stdio.ts"
 import { tools } from "./tools/all.ts"
 
 const loadCommands = Effect.promise(() => import("./cli/commands.ts"))
+
+const loadShared = Effect.promise(() => import("./cli/shared.ts"))
 
 const startDemo = Effect.acquireRelease(
   Effect.promise(() =>
@@ -31,7 +34,7 @@ const startDemo = Effect.acquireRelease(
 const settingsLayer = (line: CommandLine): Layer.Layer<XosConfig | Credential, InvalidConfiguration> =>
   Layer.unwrapScoped(
     Effect.gen(function* () {
-      yield* checkVariables(line, process.env)
+      yield* Effect.zipRight(checkFlags(line), checkVariables(line, process.env))
       const demo = line.flags.has("demo") ? yield* startDemo : undefined
       const environment = demo ? { ...process.env, XOS_BASE_URL: demo.baseUrl, XOS_API_KEY: demo.apiKey } : process.env
       const surroundings: Partial<Surroundings> = demo ? { folders: undefined, useProxy: false } : {}
@@ -50,6 +53,15 @@ const mainLayer = (line: CommandLine): Layer.Layer<Services | Credential | FileS
     Layer.provideMerge(settingsLayer(line))
   )
 
+/** Only what callers share. Each person of a shared server brings a key and a policy. */
+const sharedLayer = (
+  line: CommandLine
+): Layer.Layer<ServerServices | XosConfig | Credential | HttpClient | FileSystem, InvalidConfiguration> =>
+  ServerLayer.pipe(
+    Layer.provideMerge(Layer.merge(NodePlatformLayer, LoggerLayer)),
+    Layer.provideMerge(settingsLayer(line))
+  )
+
 const badSettings = (message: string, line?: CommandLine): Effect.Effect<number> => {
   const safe = withoutAnyKey(message, process.env)
   return line?.command === "doctor"
@@ -57,17 +69,26 @@ const badSettings = (message: string, line?: CommandLine): Effect.Effect<number>
     : Effect.as(tell(safe), 2)
 }
 
+const run = (line: CommandLine, afterServing: () => void): Effect.Effect<number, InvalidConfiguration> => {
+  const { command, flags } = line
+  const warn = Effect.flatMap(XosConfig, (settings) => warnAbout(settings, line, process.env))
+  if (command === "serve" || (command && flags.has("access"))) {
+    const shared = Effect.flatMap(loadShared, ({ runShared }) => runShared(command, line))
+    return Effect.provide(Effect.zipRight(warn, shared), sharedLayer(line))
+  }
+  return Effect.gen(function* () {
+    yield* warn
+    if (command) return yield* (yield* loadCommands).runCommand(command, line)
+    yield* serve(tools)
+    if (!flags.has("demo")) afterServing()
+    return 0
+  }).pipe(Effect.provide(mainLayer(line)))
+}
+
 const start = (line: CommandLine, afterServing: () => void): Effect.Effect<number> => {
   if (line.flags.has("help")) return Effect.as(print(help()), 0)
   if (line.flags.has("version")) return Effect.as(print([VERSION]), 0)
-  return Effect.gen(function* () {
-    yield* warnAbout(yield* XosConfig, line, process.env)
-    if (line.command) return yield* (yield* loadCommands).runCommand(line.command, line)
-    yield* serve(tools)
-    if (!line.flags.has("demo")) afterServing()
-    return 0
-  }).pipe(
-    Effect.provide(mainLayer(line)),
+  return run(line, afterServing).pipe(
     // The command has nowhere to send spans or fiber metrics.
     Effect.withTracerEnabled(false),
     Effect.withRuntimeFlagsPatch(RuntimeFlagsPatch.disable(RuntimeFlags.RuntimeMetrics)),

@@ -9,19 +9,49 @@ type Flag = Pick<Setting, "flag" | "takes" | "help">
 const JSON_FLAG: Flag = { flag: "json", help: "Print JSON" }
 const CSV_FLAG: Flag = { flag: "csv", help: "query: print CSV" }
 
+const ACCESS_FLAG: Flag = {
+  flag: "access",
+  takes: "file",
+  help: "Who may use a shared server, with which key and role"
+}
+const PERSON_FLAGS: ReadonlyArray<Flag> = [
+  ACCESS_FLAG,
+  { flag: "person", takes: "name", help: "With --access: run the command as this person" }
+]
+
 export const COMMANDS = {
+  serve: {
+    takes: "",
+    help: "Serve over HTTP: one key on this machine or, with --access, a whole company",
+    flags: [
+      { flag: "host", takes: "address", help: "serve: where to listen (127.0.0.1)" },
+      { flag: "port", takes: "n", help: "serve: the port; 0 picks a free one (8808)" },
+      { flag: "public-url", takes: "url", help: "serve: the https address that clients use, at your proxy" },
+      ACCESS_FLAG
+    ]
+  },
+  token: { takes: "", help: "Make a fixed bearer token for serve, and print its hash", flags: [JSON_FLAG] },
   query: {
     takes: "<sql>",
     help: "Print the answer to one SELECT",
-    flags: [JSON_FLAG, CSV_FLAG]
+    flags: [JSON_FLAG, CSV_FLAG, ...PERSON_FLAGS]
   },
-  doctor: { takes: "", help: "Check the settings, the connection, the key and the folders", flags: [JSON_FLAG] },
-  policy: { takes: "[operation]", help: "Show what the flags allow, or explain one decision", flags: [JSON_FLAG] },
+  doctor: {
+    takes: "",
+    help: "Check the settings, the connection, the key and the folders",
+    flags: [JSON_FLAG, ...PERSON_FLAGS]
+  },
+  policy: {
+    takes: "[operation]",
+    help: "Show what the flags allow, or explain one decision",
+    flags: [JSON_FLAG, ...PERSON_FLAGS]
+  },
   log: {
     takes: "",
     help: "Show what agents changed, newest first",
     flags: [
       JSON_FLAG,
+      ...PERSON_FLAGS,
       { flag: "since", takes: "time", help: "log: from a date, a time (UTC) or an age such as 2h or 7d" },
       { flag: "until", takes: "time", help: "log: up to this, in the same forms" },
       { flag: "resource", takes: "names", help: "log: only these resources" },
@@ -31,7 +61,7 @@ export const COMMANDS = {
   config: {
     takes: "<client>",
     help: "Print configuration for a client, such as claude-desktop or cursor",
-    flags: [JSON_FLAG]
+    flags: [JSON_FLAG, { flag: "url", takes: "url", help: "config: for the shared server at this address" }]
   }
 } as const satisfies Record<string, { takes: string; help: string; flags: ReadonlyArray<Flag> }>
 
@@ -60,7 +90,7 @@ const SHORT: Readonly<Record<string, string>> = { h: "help", v: "version", V: "v
 const LISTS = new Set(["write", "deny", "resource"])
 
 const unknownFlag = (rawName: string, known: ReadonlyArray<Flag>): string => {
-  if (/key|token|url/i.test(rawName.split(/\s/)[0] ?? ""))
+  if (rawName !== "--public-url" && /key|token|url/i.test(rawName.split(/\s/)[0] ?? ""))
     return "There is no such flag. The key and the URL go in the variables XOS_API_KEY and XOS_BASE_URL."
   if (/\s/.test(rawName))
     return `${quote(rawName)} arrived as one argument. Make it two: ${rawName

@@ -20,18 +20,25 @@ const ifPossible = <A>(act: () => A): A | undefined => {
   }
 }
 
-const cachedData = ifPossible(() => readFileSync(cache))
-const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, ...(cachedData && { cachedData }) })
+const runCached = (): void => {
+  const cachedData = ifPossible(() => readFileSync(cache))
+  const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, ...(cachedData && { cachedData }) })
 
-const saveCache = (): void => {
-  if (cachedData && !script.cachedDataRejected) return
-  const draft = `${cache}.${process.pid}`
-  ifPossible(() => {
-    writeFileSync(draft, script.createCachedData(), { flush: true })
-    renameSync(draft, cache)
-  })
+  const saveCache = (): void => {
+    if (cachedData && !script.cachedDataRejected) return
+    const draft = `${cache}.${process.pid}`
+    ifPossible(() => {
+      writeFileSync(draft, script.createCachedData(), { flush: true })
+      renameSync(draft, cache)
+    })
+  }
+
+  const loaded = { exports: {} as { main: (afterServing: () => void) => void } }
+  script.runInThisContext()(loaded, loaded.exports, require, bundle, __dirname)
+  loaded.exports.main(saveCache)
 }
 
-const loaded = { exports: {} as { main: (afterServing: () => void) => void } }
-script.runInThisContext()(loaded, loaded.exports, require, bundle, __dirname)
-loaded.exports.main(saveCache)
+// All that a shared server needs is in a larger bundle of the same program, so that stdio never has to read it.
+const mayBeShared = process.argv.some((word) => /^(serve|--access(=.*)?)$/s.test(word))
+if (mayBeShared) require(join(__dirname, "shared.cjs")).main(() => {})
+else runCached()

@@ -16,14 +16,16 @@ const VARIABLES = Object.values(ALL_SETTINGS).map(variableOf)
 
 /** A flag beats its variable, and an empty variable is unset. */
 export const commandSource = ({ command, flags }: CommandLine, environment: Environment): SettingsSource => {
+  const isOffline = command === "config" || command === "token"
+  const needsNoKey = isOffline || command === "policy" || flags.has("access")
   const values = {
     ...mapValues(
       ALL_SETTINGS,
       (setting) => flags.get(setting.flag) ?? (unquoted(environment[variableOf(setting)]) || undefined)
     ),
-    // `policy` and `config` never send the key, and `config` never connects, so an admin can run them before having one.
-    baseUrl: environment.XOS_BASE_URL?.trim() || (command === "config" ? "https://api.ghxstship.tech/v1" : ""),
-    apiKey: command === "policy" || command === "config" ? "unused" : (environment.XOS_API_KEY ?? "")
+    // An admin can run some commands before having a key, and under --access each person has their own.
+    baseUrl: environment.XOS_BASE_URL?.trim() || (isOffline ? "https://api.ghxstship.tech/v1" : ""),
+    apiKey: needsNoKey ? "unused" : (environment.XOS_API_KEY ?? "")
   }
   return sourceOf(values, (name) => {
     const setting = ALL_SETTINGS[name]
@@ -39,6 +41,16 @@ const settingMeantBy = (variable: string): Setting | undefined => {
   const mistakes = ({ flag }: Setting): number => distance(rest, flag.toUpperCase().replaceAll("-", ""))
   const [closest] = Object.values(ALL_SETTINGS).sort((a, b) => mistakes(a) - mistakes(b))
   return closest && mistakes(closest) <= (mcp ? 2 : 1) ? closest : undefined
+}
+
+export const checkFlags = ({ flags }: CommandLine): Effect.Effect<void, InvalidConfiguration> => {
+  if (flags.has("person") && !flags.has("access"))
+    return new InvalidConfiguration({ detail: "--person names someone in an access file. Add --access <file>." })
+  return flags.has("demo") && flags.has("access")
+    ? new InvalidConfiguration({
+        detail: "The demo has one key of its own, and knows none in an access file. Remove --demo or --access."
+      })
+    : Effect.void
 }
 
 /** A misspelt guard would guard nothing, so the server does not start with one. */

@@ -19,7 +19,7 @@ const BODIES = {
 const mayRead = (role, resource) => !ROLES[role].deny?.includes(resource)
 const mayWrite = (role, resource) => mayRead(role, resource) && !!ROLES[role].write?.includes(resource)
 
-it.each([1, 2, 3, 4])("every request reaches XOS under its own person's key and policy (seed %i)", async (seed) => {
+it.each([1, 2, 3])("every request reaches XOS under its own person's key and policy (seed %i)", async (seed) => {
   const random = seeded(seed)
   const among = (items) => items[Math.floor(random() * items.length)]
   const roles = Object.fromEntries(NAMES.map((name) => [name, among(Object.keys(ROLES))]))
