@@ -36,6 +36,11 @@ test("filters, keys, days and limits go to XOS", async () => {
        select o.id, t.n from purchase_orders o join totals t on t.purchase_order_id = o.id where o.po_number < 1020`
     ],
     [3, `select p.full_name from ${crew} where ${day}`],
+    ...["= coalesce", "in"].map((test) => [
+      5,
+      `select p.full_name from shifts s left join memberships m on m.id = s.membership_id
+       left join engagements e on e.id = s.engagement_id join people p on p.id ${test} (m.person_id, e.person_id) where ${day}`
+    ]),
     [
       6,
       `select p.full_name from ${crew} where ${day} and not exists (

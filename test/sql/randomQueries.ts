@@ -131,6 +131,20 @@ export const randomQueries = (random, data) => {
           : ` ${kind} join ${source(other)} on ${other.on}${extra}`
       sources.push(other)
     }
+    const holders = sources.filter(({ table }) => table === "memberships" || table === "engagements")
+    if (holders.length > 0 && chance(0.6)) {
+      const [person, keys] = [
+        { table: "people", as: alias() },
+        [...holders, ...holders].map(({ as }) => `${as}.person_id`)
+      ]
+      const on = pick([
+        `= coalesce(${keys})`,
+        `in (${keys})`,
+        `= coalesce(${keys[0]}, ${quoted(sample("people", "id"))})`
+      ])
+      from += ` ${pick(["", "left"])} join people ${person.as} on ${person.as}.id ${on}`
+      sources.push(person)
+    }
     const conditions = Array.from({ length: pick([0, 1, 1, 2]) }, () =>
       condition(isTop ? sources.slice(0, 1) : sources)
     )

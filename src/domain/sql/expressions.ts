@@ -53,16 +53,20 @@ const outline = (expression: string): string => {
 export const unwrapped = (expression: string): string =>
   /^\(_*\)$/.test(outline(expression)) ? expression.slice(1, -1) : expression
 
-const operandsOf = (expression: string, connective: "AND" | "OR"): ReadonlyArray<string> => {
-  const inner = unwrapped(expression)
-  const separator = ` ${connective} `
-  let from = 0
-  const operands = outline(inner)
+/** Splits at the top level only. */
+const splitAt = (expression: string, separator: string): ReadonlyArray<string> => {
+  let next = 0
+  return outline(expression)
     .split(separator)
     .map(({ length }) => {
-      from += length + separator.length
-      return inner.slice(from - length - separator.length, from - separator.length)
+      const start = next
+      next += length + separator.length
+      return expression.slice(start, start + length)
     })
+}
+
+const operandsOf = (expression: string, connective: "AND" | "OR"): ReadonlyArray<string> => {
+  const operands = splitAt(unwrapped(expression), ` ${connective} `)
   return operands.length > 1 ? operands.flatMap((operand) => operandsOf(operand, connective)) : [expression]
 }
 
@@ -97,6 +101,13 @@ export const asComparison = (expression: string): Comparison | undefined => {
   return cases.every((other) => other?.operator === "=" && other.left === first.left)
     ? { left: first.left, operator: "= ANY", right: `ARRAY[${cases.map((other) => other?.right).join(", ")}]` }
     : undefined
+}
+
+/** The expressions of which this one's value is always one, as in `COALESCE(a, b)`. */
+export const alternativesIn = (expression: string): ReadonlyArray<string> => {
+  const inner = unwrapped(expression)
+  const opening = /^(?:COALESCE\(_*\)|ARRAY\[_*\])$/.test(outline(inner)) ? inner.search(/[([]/) : -1
+  return opening < 0 ? [expression] : splitAt(inner.slice(opening + 1, -1), ", ")
 }
 
 /** What is inside the parentheses of each call of `sum` or `avg`. */

@@ -4,7 +4,7 @@ import { counted, listed } from "../text.ts"
 import { arithmeticNotes } from "../xos/arithmetic.ts"
 import { cautionFor } from "../xos/cautions.ts"
 import { type Contents, type Reckoning, type Used, usedIn } from "./guards.ts"
-import type { Link, Plan, Scan, Sum } from "./plan.ts"
+import type { Join, Plan, Scan, Sum } from "./plan.ts"
 import type { Found } from "./reads.ts"
 import { type Column, columnNamed } from "./tables.ts"
 import type { Usage } from "./usage.ts"
@@ -28,7 +28,7 @@ const unpricedNotes = ({ column, rows, table }: Used): ReadonlyArray<string> => 
 }
 
 /** Some row of `from` matches several rows of `to` on all these equalities, which are between the same two scans. */
-const matchesSeveral = (found: Found, joins: ReadonlyArray<Link>): boolean => {
+const matchesSeveral = (found: Found, joins: ReadonlyArray<Join>): boolean => {
   const tuplesOf = (side: "from" | "to"): ReadonlyArray<string> =>
     (joins[0] ? (found.get(joins[0][side].scan) ?? []) : [])
       .map((row) => joins.map((join) => join[side].column.valueIn(row)))

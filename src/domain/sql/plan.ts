@@ -1,6 +1,6 @@
 // What PostgreSQL's plan for a query says about the rows that it needs. PostgreSQL runs the whole query again over
 // what is fetched, so fetching too much is always safe. Each rule here says why some rows can be left out.
-import { asColumn, asComparison, columnsIn, conjunctsOf, summedIn } from "./expressions.ts"
+import { alternativesIn, asColumn, asComparison, columnsIn, conjunctsOf, summedIn } from "./expressions.ts"
 import type { Column, Table } from "./tables.ts"
 
 /** One node of `EXPLAIN (VERBOSE, FORMAT JSON)`. */
@@ -34,8 +34,13 @@ export interface ScanColumn {
   readonly column: Column
 }
 
-/** A row of `to` plays no part in the answer unless a row of `from` has its value. */
+/** A row of `to` plays no part in the answer unless its value is in one of the columns `from`. */
 export interface Link {
+  readonly from: ReadonlyArray<ScanColumn>
+  readonly to: ScanColumn
+}
+
+export interface Join {
   readonly from: ScanColumn
   readonly to: ScanColumn
 }
@@ -43,7 +48,7 @@ export interface Link {
 /** A `sum` or `avg` over the rows of some scans, and the equalities of the joins that feed it. */
 export interface Sum {
   readonly over: ReadonlyArray<ScanColumn>
-  readonly joins: ReadonlyArray<Link>
+  readonly joins: ReadonlyArray<Join>
 }
 
 export interface Plan {
@@ -66,7 +71,7 @@ interface Visible extends ScanColumn {
 
 interface Flow {
   readonly columns: ReadonlyArray<Visible>
-  readonly joins: ReadonlyArray<Link>
+  readonly joins: ReadonlyArray<Join>
 }
 
 const JOINS = ["Hash Join", "Merge Join", "Nested Loop"]
@@ -108,14 +113,17 @@ const equalities = (
   conjuncts: ReadonlyArray<string>,
   targets: ReadonlyArray<Visible>,
   source: (expression: string) => Visible | undefined
-): ReadonlyArray<{ readonly from: Visible; readonly to: Visible }> =>
+): ReadonlyArray<{ readonly from: ReadonlyArray<Visible>; readonly to: Visible }> =>
   conjuncts.flatMap((conjunct) => {
     const { left = "", operator, right = "" } = asComparison(conjunct) ?? {}
     const readings = operator === "=" || operator === "= ANY" ? [[left, right]] : []
     if (operator === "=") readings.push([right, left])
     return readings.flatMap(([target, other = ""]) => {
-      const [to, from] = [find(targets, target), source(other)]
-      return to && from && areAlike(from.column, to.column) ? [{ from, to }] : []
+      const [to, alternatives] = [find(targets, target), alternativesIn(other)]
+      const from = alternatives.flatMap((alternative) => source(alternative) ?? [])
+      const isWhole =
+        to && from.length === alternatives.length && from.every(({ column }) => areAlike(column, to.column))
+      return isWhole ? [{ from, to }] : []
     })
   })
 
@@ -152,7 +160,11 @@ export const readPlan = (
     const multiplying = /Semi|Anti/.test(type) ? [] : [...sides.Outer, ...sides.Inner]
     return {
       columns: [...outer.columns, ...inner.columns],
-      joins: [...outer.joins, ...inner.joins, ...multiplying.filter(({ to }) => !to.isGrouped)]
+      joins: [
+        ...outer.joins,
+        ...inner.joins,
+        ...multiplying.flatMap(({ from, to }) => (to.isGrouped ? [] : from.map((one) => ({ from: one, to }))))
+      ]
     }
   }
 

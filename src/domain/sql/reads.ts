@@ -17,8 +17,10 @@ export interface Read {
 const valuesOf = ({ column }: ScanColumn, row: TableRow): ReadonlyArray<unknown> =>
   [column.valueIn(row)].flat().filter((value) => value !== null)
 
-export const valuesIn = (found: Found, source: ScanColumn): ReadonlySet<unknown> =>
-  new Set(found.get(source.scan)?.flatMap((row) => valuesOf(source, row)))
+export const valuesIn = (found: Found, sources: Link["from"]): ReadonlySet<unknown> =>
+  new Set(sources.flatMap((source) => found.get(source.scan)?.flatMap((row) => valuesOf(source, row)) ?? []))
+
+const areRead = (found: Found, sources: Link["from"]): boolean => sources.every(({ scan }) => found.has(scan))
 
 /** Drops the rows that a link rules out, until none does. */
 export const narrowed = (found: Found, links: ReadonlyArray<Link>): Found => {
@@ -27,7 +29,7 @@ export const narrowed = (found: Found, links: ReadonlyArray<Link>): Found => {
     isSettled = true
     for (const { from, to } of links) {
       const rows = left.get(to.scan)
-      if (!rows || !left.has(from.scan)) continue
+      if (!rows || !areRead(left, from)) continue
       const values = valuesIn(left, from)
       const kept = rows.filter((row) => values.has(to.column.valueIn(row)))
       left.set(to.scan, kept)
@@ -41,12 +43,16 @@ const isKey = ({ column, scan }: ScanColumn): boolean => column.name === rowKeyO
 
 /** Every line has an order, so the keys of all the orders say nothing about which lines are needed. */
 export const tellingLinks = (links: ReadonlyArray<Link>, isPartial: (scan: Scan) => boolean): ReadonlyArray<Link> => {
-  const tells = ({ from }: Link, seen: Set<Scan>): boolean => {
+  const tells = (from: ScanColumn, seen: Set<Scan>): boolean => {
     if (seen.has(from.scan)) return false
     seen.add(from.scan)
-    return !isKey(from) || isPartial(from.scan) || links.some((link) => link.to.scan === from.scan && tells(link, seen))
+    return (
+      !isKey(from) ||
+      isPartial(from.scan) ||
+      links.some((link) => link.to.scan === from.scan && link.from.some((one) => tells(one, seen)))
+    )
   }
-  return links.filter((link) => link.to.column.field && tells(link, new Set([link.to.scan])))
+  return links.filter((link) => link.to.column.field && link.from.every((one) => tells(one, new Set([link.to.scan]))))
 }
 
 export interface Situation {
@@ -69,7 +75,7 @@ export const nextReads = ({ isFiltered, links, scans }: Situation, found: Found)
   const into = (scan: Scan): ReadonlyArray<Link> => links.filter(({ to }) => to.scan === scan)
   const reads = scans
     .filter((scan) => !found.has(scan))
-    .map((scan) => ({ scan, by: into(scan).filter(({ from }) => found.has(from.scan)), onlyIfSmall: false }))
+    .map((scan) => ({ scan, by: into(scan).filter(({ from }) => areRead(found, from)), onlyIfSmall: false }))
   // These cannot get cheaper by waiting, or are lookups by key, which never cost much more than their source did.
   const ready = reads.filter(({ by, scan }) => by.length === into(scan).length || by.some(({ to }) => isKey(to)))
   if (ready.length > 0) return ready
