@@ -126,7 +126,7 @@ const enginesOf = ({ pid }) =>
     .flatMap(([parent, child]) => (parent === pid ? [child] : []))
 
 const engine = () =>
-  onStage({}, async ({ start }) => {
+  onStage({}, async ({ passThrough, start }) => {
     const started = async () => {
       const server = await start(ZONE)
       await server.ok("xos_list", { resource: "projects" })
@@ -149,7 +149,12 @@ const engine = () =>
     const [querying, idle] = [await started(), await started()]
     const sql = "select po_state, count(*) from purchase_orders where po_number > 1005 group by 1"
     const warm = await medianMs(101, () => querying.ok("xos_query", { sql }))
-    measure("A warm query, its loopback request included", warm, { unit: " ms", atMost: ROUND_TRIP_MS / 5 })
+    const request = await medianMs(101, () => passThrough("/purchase-orders?filter[po_number][gt]=1005&limit=200"))
+    measure("A warm query's own time", warm - request, {
+      unit: " ms",
+      atMost: ROUND_TRIP_MS / 5,
+      from: `${show(warm)} ms with its request`
+    })
     measure("  the engine's memory", residentMb(enginesOf(querying)[0]), { unit: " MB", atMost: 512 })
     for (let run = 0; run < 101; run++) await idle.ok("xos_list", { resource: "purchaseOrders" })
     await setTimeout(62_000)

@@ -1,3 +1,4 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { mostThatFit } from "../domain/fit.ts"
@@ -42,6 +43,11 @@ export const query: Tool<ReadServices> = defineTool({
       })
     })
     const fits = (count: number): boolean => sizeOf(showing(count)) <= maxResultChars
-    return showing(fits(rows.length) ? rows.length : mostThatFit(rows.length, fits))
+    let size = 0
+    const most = Arr.takeWhile(rows, (row) => {
+      size += sizeOf(row)
+      return size <= maxResultChars
+    }).length
+    return showing(fits(most) ? most : mostThatFit(most, fits))
   })
 })

@@ -52,8 +52,9 @@ test.each(
     "with recursive r(t) as (select 'x' union all select t || t from r) select max(length(t)) from r",
     "select length(repeat('x', 900000000))",
     "select array_agg(repeat('x', 1000) || n) from generate_series(1, 1000000) n",
-    "select repeat('x', 20000000) from generate_series(1, 100)",
-    "select repeat('x', 600000) from generate_series(1, 100)",
+    "select repeat('x', 20000000) from projects",
+    "select repeat('x', 20000000 + n) from generate_series(1, 100) n",
+    "select repeat('x', 600000 + n) from generate_series(1, 100) n",
     `select ${"1+".repeat(9000)}1`,
     `select ${"(".repeat(9000)}1${")".repeat(9000)} + repeat('[', 1000000)::jsonb::int`
   ].map((sql) => [sql.slice(0, 70), sql])

@@ -1,6 +1,10 @@
-import { describe, expect, test } from "vitest"
+import { Schema } from "effect"
+import { describe, expect, onTestFinished, test } from "vitest"
+import { defineTool } from "../../src/index.ts"
+import { runWholeQuery } from "../../src/programs/sql/query.ts"
 import { inventory, UNLIMITED } from "../support/connect.ts"
 import { isApi, served, world } from "../support/harness.ts"
+import { inProcess } from "../support/inProcess.ts"
 import { asking, IN_NEW_YORK } from "./support.ts"
 
 describe("results", () => {
@@ -86,6 +90,31 @@ describe("results", () => {
     expect(counts.length).toBeGreaterThan(0)
     expect(counts).toEqual([...new Set(counts)].sort((a, b) => a - b))
   })
+})
+
+test("a program gets, beside the result, the whole rows that it was worked out from", async () => {
+  const { sandbox, row } = await world()
+  const order = row("purchaseOrders")
+  const sql = `select l.id, round(unit_price_minor * 1.07) as unit_price_minor
+    from po_lines l join purchase_orders o on o.id = l.purchase_order_id where o.po_number = ${order.po_number}`
+  const tool = defineTool({
+    name: "raise",
+    description: "Runs the query.",
+    annotations: { readOnlyHint: true },
+    input: Schema.Struct({ limit: Schema.Number }),
+    run: ({ limit }) => runWholeQuery(sql, { limit, whole: "poLines" })
+  })
+  const { close, error, ok } = await inProcess(sandbox, {}, { toolList: [tool] })
+  onTestFinished(close)
+  const lines = sandbox.rows("poLines").filter(({ purchase_order_id }) => purchase_order_id === order.id)
+  const { columns, read, rows } = await ok("raise", { limit: 100 })
+  expect(columns).toEqual([
+    { name: "id", kind: "text" },
+    { name: "unit_price_minor", kind: "number" }
+  ])
+  expect(rows).toEqual(lines.map(({ id, unit_price_minor }) => [id, Math.round((unit_price_minor * 107) / 100)]))
+  expect(read).toMatchObject(lines.map(({ description, id, updated_at }) => ({ id, description, updated_at })))
+  expect((await error("raise", { limit: 2 })).error).toBe("query_too_large")
 })
 
 describe("mistakes", () => {

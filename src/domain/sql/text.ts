@@ -15,7 +15,7 @@ export const tidySql = (given: string): Checked<string> => {
   const sql = given
     .trim()
     .replace(/^```\w*\n(.*)```$/s, "$1")
-    .replace(/;(?:[\s;]|--[^\n']*(?:\n|$))*$/, "")
+    .replace(/(?<![\s;])\s*;(?:[\s;]|--[^\n']*(?:\n|$))*$/, "")
   return sql.trim() === "" ? refuse(ONLY_SELECT) : Either.right(sql)
 }
 

@@ -1,8 +1,9 @@
 // Has PostgreSQL check and plan a query over empty tables, which tells what it uses and which rows it needs.
 import * as Effect from "effect/Effect"
 import { type BadArguments, refuse } from "../../domain/checked.ts"
-import { asArray, asRow, asText } from "../../domain/json.ts"
+import { asArray, asRow, asText, parseJson } from "../../domain/json.ts"
 import { readResult } from "../../domain/sql/cells.ts"
+import { tooLarge } from "../../domain/sql/limits.ts"
 import { type Plan, type PlanNode, readPlan } from "../../domain/sql/plan.ts"
 import { AS_READER, createTables, script, setZone } from "../../domain/sql/statements.ts"
 import type { Table } from "../../domain/sql/tables.ts"
@@ -80,6 +81,15 @@ const hasLocalLiterals = Effect.fnUntraced(function* (execute: Execute, sql: str
   return east?.tree !== west?.tree
 })
 
+/** A plan holds its constants worked out, so a short query can have a vast one, and the server has to read it. */
+const LONGEST_PLAN = 1_000_000
+
+const explain = Effect.fnUntraced(function* (execute: Execute, sql: string) {
+  const text = asText((yield* execute(`explain (verbose, costs off, format json) ${wrapped(sql)}`)).rows[0]?.[0])
+  if (text.length > LONGEST_PLAN) return yield* tooLarge("engine memory")
+  return asRow(asArray(parseJson(text))[0]).Plan as PlanNode
+})
+
 export const inspect = Effect.fnUntraced(function* (
   execute: Execute,
   question: Question
@@ -113,8 +123,7 @@ export const inspect = Effect.fnUntraced(function* (
     shown,
     usesWholeRows: tree.usesWholeRows
   })
-  const explained = readResult(yield* execute(`explain (verbose, costs off, format json) ${wrapped(sql)}`))
-  const root = asRow(asArray(explained.rows[0]?.[0])[0]).Plan as PlanNode
+  const root = yield* explain(execute, sql)
   const plan = readPlan(root, tables, tree.subqueries)
 
   const mayUseZone = tree.hasInstants && (tree.readsSettings || facts.stable.length > 0)
