@@ -50,6 +50,16 @@ await step("ok", "xos_aggregate", { resource: "poLines", metrics: [spend] }, ({ 
   groups.map((group) => `${group.currency} ${group[spend]} minor units; ${group.unpriced} lines unpriced`)
 )
 
+heading("Ask what XOS cannot: which riggers work on 17 June without a valid certificate?")
+const uncertified = `select distinct p.full_name from shifts s
+  left join memberships m on m.id = s.membership_id left join engagements e on e.id = s.engagement_id
+  join people p on p.id = coalesce(m.person_id, e.person_id)
+  where s.starts_at::date = '2027-06-17' and s.role_code = 'RIGGER' and not exists (
+    select from certification_holders h join certifications c on c.id = h.certification_id
+    where h.person_id = p.id and c.name = 'Arena Rigging' and coalesce(h.expires_on >= '2027-06-17', true))
+  order by 1`.replace(/\s+/g, " ")
+await step("ok", "xos_query", { sql: uncertified, time_zone: "America/New_York" }, ({ rows }) => rows.flat())
+
 heading("Create twice with one key: one order")
 const vendor_id = (await server.ok("xos_list", { resource: "vendors", filter: { vendor_state: "Active" } })).data[0].id
 const creation = {

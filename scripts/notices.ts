@@ -9,11 +9,11 @@ const noticeOf = (folder: string): string => {
   return [`${name} ${version} (${license})`, ...texts].join("\n\n")
 }
 
-/** The licence of every package that has code in these outputs. */
+/** The licence of every package that has code in these outputs, and of what PGlite compiles into the SQL engine. */
 export const noticesFor = (outputs: ReadonlyArray<Metafile["outputs"][string]>): string => {
   const folders = outputs
     .flatMap(({ inputs }) => Object.entries(inputs).filter(([, { bytesInOutput }]) => bytesInOutput > 0))
     .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [])
   const notices = [...new Set(folders)].sort().map(noticeOf)
-  return `${["xos-mcp bundles these packages.", ...notices].join(`\n\n${"-".repeat(80)}\n\n`)}\n`
+  return `${["xos-mcp bundles these packages.", ...notices, readFileSync("packaging/engine-notices.txt", "utf8").trim()].join(`\n\n${"-".repeat(80)}\n\n`)}\n`
 }

@@ -57,13 +57,16 @@ export const hasText = (list: Operation): boolean => textFields(list).length + o
 /** The letters that take no accent in the languages of Western Europe and the Americas, and digits. */
 const NEVER_ACCENTED = /[bdfghjklmpqrstvwxz\d]+/g
 
-/** Rows whose name holds every word, with or without accents. XOS is asked for a run of letters that can have none. */
+/** A piece of the text that is stored as it is, wherever the accents go. XOS can be asked for that. */
+export const unaccentedPiece = (text: string): string =>
+  [...(loosely(text).match(NEVER_ACCENTED) ?? [])].reduce((best, run) => (run.length > best.length ? run : best), "")
+
+/** Rows whose name holds every word, with or without accents. */
 export const looseLooks = (list: Operation, text: string): ReadonlyArray<Look> => {
   const words = loosely(text).match(/[\p{L}\d]+/gu) ?? []
-  const [run = ""] = words.flatMap((word) => word.match(NEVER_ACCENTED) ?? []).sort((a, b) => b.length - a.length)
   const fields = words.length > 0 ? textFields(list).filter((name) => nameFields(list).includes(name)) : []
   return fields.map((name) => ({
-    condition: where(list, name, { operator: "contains", value: run }),
+    condition: where(list, name, { operator: "contains", value: unaccentedPiece(text) }),
     fits: (row) => words.every((word) => loosely(asText(row[name])).includes(word))
   }))
 }

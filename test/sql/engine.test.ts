@@ -95,7 +95,6 @@ test("the engine is free while a query waits for XOS, and that query can be canc
 
 test("queries side by side each see their own rows and zone", async () => {
   const { rows, sandbox } = await asking()
-  await rows("select 1")
   const orders = sandbox.rows("purchaseOrders").slice(0, 12)
   const zones = { UTC: 12, "Asia/Tokyo": 21, "America/Chicago": 7 }
   const asked = orders.map((order, at) => [order, ...Object.entries(zones)[at % 3]])

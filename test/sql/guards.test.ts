@@ -187,13 +187,16 @@ describe("notes", () => {
       "select count(*) from projects where project_state in ('Active', 'proposed')": '"Proposed"',
       "select count(*) filter (where currency_code = 'usd') from purchase_orders": '"USD"',
       "select id from projects where name = 'winter glow 2028'": '"Winter Glow 2028"',
+      "select id from projects where name like 'winter%'": '"Winter Glow 2028"',
+      "select id from people where full_name ilike '%nunez%'": '"José Núñez"',
+      "select id from people where full_name = 'Jose Nunez'": '"José Núñez"',
       "select count(*) from shifts where shift_state <> 'Cancelled'":
         "Its values are Draft, Published, Accepted, Canceled"
     }
     for (const [sql, expected] of Object.entries(cases)) expect(await notes(sql), sql).toContain(expected)
-    expect(await notes("select id from projects where name = 'Winter Glow 2028' and project_state = 'Complete'")).toBe(
-      ""
-    )
+    for (const test of ["= 'Winter Glow 2028'", "ilike 'winter%'", "like 'W_nter%'", "like '%zeppelin%'"]) {
+      expect(await notes(`select id from projects where name ${test} and project_state = 'Complete'`), test).toBe("")
+    }
   })
 
   test("archived rows are in the table, marked and told of", async () => {

@@ -121,7 +121,9 @@ export const randomQueries = (random, data) => {
     let from = source(sources[0])
     const isTop = chance(0.3)
     for (let joins = pick([0, 1, 1, 2, 2, 3]); joins > 0; joins--) {
-      const other = neighbour(pick(sources))
+      // Nearly every row is in one project, so a second join from it would multiply two whole tables.
+      const joinable = sources.length === 1 ? sources : sources.filter(({ table }) => table !== "projects")
+      const other = neighbour(pick(joinable))
       const kind =
         isTop && chance(0.7) ? "left" : pick(["", "", "", "left", "left", "right", other.isList ? "" : "full"])
       const extra = chance(0.3) ? ` and ${atom(kind === "full" ? other : pick([other, other, ...sources]))}` : ""

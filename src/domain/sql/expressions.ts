@@ -117,10 +117,15 @@ export const summedIn = (expression: string): ReadonlyArray<string> =>
     return rest.slice(1, outline(rest).indexOf(")"))
   })
 
-const TEXT_TEST = new RegExp(`\\((${NAME}\\.${NAME}) (=|<>|= ANY|<> ALL) \\(?('(?:[^']|'')*')::text`, "g")
+const TEXT_TEST = new RegExp(`\\((${NAME}\\.${NAME}) (=|<>|= ANY|<> ALL|!?~~\\*?) \\(?('(?:[^']|'')*')::text`, "g")
 
-/** Each text that a column is compared with for equality, wherever in the expression. */
-export const textsComparedIn = (expression: string): ReadonlyArray<ColumnName & { readonly text: string }> =>
+export interface TextTest extends ColumnName {
+  readonly operator: string
+  readonly text: string
+}
+
+/** Each text that a column is compared with, by equality or by LIKE (`~~`), wherever in the expression. */
+export const textsComparedIn = (expression: string): ReadonlyArray<TextTest> =>
   [...expression.matchAll(TEXT_TEST)].flatMap(([, left = "", operator = "", right = ""]) => {
     const column = asColumn(left)
     const texts = operator.includes(" ")
@@ -128,5 +133,5 @@ export const textsComparedIn = (expression: string): ReadonlyArray<ColumnName & 
           ([bare, inQuotes]) => inQuotes?.replace(/\\(.)/g, "$1") ?? bare
         )
       : [unquoted(right)]
-    return column ? texts.map((text) => ({ ...column, text })) : []
+    return column ? texts.map((text) => ({ ...column, operator, text })) : []
   })

@@ -1,59 +1,75 @@
-// SQL compares text exactly, so 'sent' quietly finds no 'Sent'. This looks for such near misses.
+// SQL compares text exactly, so 'sent' quietly finds no 'Sent', and 'Nunez' no 'Núñez'. This looks for such near misses.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { textsComparedIn } from "../../domain/sql/expressions.ts"
+import { unaccentedPiece } from "../../domain/find.ts"
+import { type TextTest, textsComparedIn } from "../../domain/sql/expressions.ts"
 import type { Contents } from "../../domain/sql/guards.ts"
 import type { Plan } from "../../domain/sql/plan.ts"
-import type { Column, Table } from "../../domain/sql/tables.ts"
+import { type Column, columnNamed, type Table } from "../../domain/sql/tables.ts"
 import { listed, quote } from "../../domain/text.ts"
-import { loosely, quoted } from "../../domain/values/spelling.ts"
+import { quoted, resembles } from "../../domain/values/spelling.ts"
 import type { Fetcher, Fetching } from "./fetcher.ts"
 
-interface Compared {
+interface Compared extends TextTest {
   readonly table: Table
   readonly column: Column
-  readonly text: string
 }
 
-/** Each may cost a request. */
+const MOST_TEXTS_CHECKED = 50
+/** Each may cost two requests. */
 const MOST_LOOKED_FOR = 4
 
-const comparedIn = ({ expressions, scans }: Plan): ReadonlyArray<Compared> => {
-  const all = expressions.flatMap(textsComparedIn).flatMap(({ alias, name, text }) => {
-    const table = scans.find((scan) => scan.alias === alias)?.table
-    const column = table?.columns.find((own) => own.name === name)
-    return table && column && text !== "" ? [{ table, column, text }] : []
-  })
-  return [...new Map(all.map((one) => [`${one.table.name}.${one.column.name}=${one.text}`, one])).values()]
+const isPattern = ({ operator }: TextTest): boolean => operator.includes("~~")
+
+const piecesOf = (test: TextTest): ReadonlyArray<string> => (isPattern(test) ? test.text.split("%") : [test.text])
+
+const matches = (test: TextTest, stored: string): boolean => {
+  if (!isPattern(test)) return stored === test.text
+  const fold = (text: string): string => (test.operator.endsWith("*") ? text.toLowerCase() : text)
+  return piecesOf(test).every((piece) => fold(stored).includes(fold(piece)))
 }
 
-/** The first page of rows that hold the text in any case. The query's own filter may have kept them out. */
-const storedLike = (fetcher: Fetcher, { column, table, text }: Compared): Fetching<ReadonlyArray<unknown>> =>
-  fetcher
-    .pages({
-      list: table.list,
-      tests: [{ column, operator: "contains", values: [text] }],
-      fields: [column.source ?? ""],
-      archived: false
-    })
-    .pipe(
-      Stream.take(1),
-      Stream.runFold([] as ReadonlyArray<unknown>, (_, rows) => rows.map(column.valueIn))
-    )
+const comparedIn = ({ expressions, scans }: Plan): ReadonlyArray<Compared> => {
+  const all = expressions.flatMap(textsComparedIn).flatMap((test) => {
+    const table = scans.find((scan) => scan.alias === test.alias)?.table
+    const column = table && columnNamed(table, test.name)
+    const isPlain = test.text !== "" && !(isPattern(test) && /[_\\]/.test(test.text))
+    return table && column && isPlain ? [{ ...test, table, column }] : []
+  })
+  const distinct = new Map(all.map((one) => [`${one.table.name}.${one.name}=${one.text}`, one]))
+  return [...distinct.values()].slice(0, MOST_TEXTS_CHECKED)
+}
+
+const textsIn = (values: ReadonlyArray<unknown>): ReadonlyArray<string> =>
+  [...new Set(values)].filter((value) => typeof value === "string")
+
+/** From the first page of rows that hold `piece` in any case. The query's own filter may have kept them out. */
+const storedWith = (fetcher: Fetcher, { column, table }: Compared, piece: string): Fetching<ReadonlyArray<string>> => {
+  const tests = [{ column, operator: "contains", values: [piece] } as const]
+  return fetcher.pages({ list: table.list, tests, fields: [column.source ?? ""], archived: false }).pipe(
+    Stream.take(1),
+    Stream.runFold([] as ReadonlyArray<string>, (_, rows) => textsIn(rows.map(column.valueIn)))
+  )
+}
 
 export const spellingNotes = (fetcher: Fetcher, plan: Plan, contents: Contents): Fetching<ReadonlyArray<string>> => {
-  const atHand = ({ column, table }: Compared): ReadonlyArray<unknown> => [
-    ...new Set([...(column.values ?? []), ...(contents.get(table) ?? []).map(column.valueIn)])
-  ]
-  const unmatched = comparedIn(plan).filter((one) => !atHand(one).includes(one.text))
+  const atHand = ({ column, table }: Compared): ReadonlyArray<string> =>
+    textsIn([...(column.values ?? []), ...(contents.get(table) ?? []).map(column.valueIn)])
+  const unmatched = comparedIn(plan).filter((one) => !atHand(one).some((stored) => matches(one, stored)))
+
   const noteOn = Effect.fnUntraced(function* (one: Compared, at: number) {
     const { column, table, text } = one
+    const isNear = resembles(text)
+    const [longest = ""] = piecesOf(one).toSorted((a, b) => b.length - a.length)
     const canLook = column.isFreeText && column.field && at < MOST_LOOKED_FOR
-    const stored = new Set([...atHand(one), ...(canLook ? yield* storedLike(fetcher, one) : [])])
-    const near = [...stored].filter((value) => typeof value === "string" && loosely(value) === loosely(text))
-    const opening = `No ${table.name}.${column.name} is ${quote(text)}`
-    if (stored.has(text)) return []
-    if (near.length > 0) return [`${opening}, as case and accents count. XOS has ${quoted(near)}.`]
+    let near = atHand(one).filter(isNear)
+    for (const piece of canLook ? [longest, unaccentedPiece(text)] : []) {
+      if (near.length === 0 || piece === longest)
+        near = [...near, ...(yield* storedWith(fetcher, one, piece)).filter(isNear)]
+    }
+    if (near.some((stored) => matches(one, stored))) return []
+    const opening = `No ${table.name}.${column.name} is ${isPattern(one) ? "like " : ""}${quote(text)}`
+    if (near.length > 0) return [`${opening}, as case and accents count. XOS has ${quoted(new Set(near), 5)}.`]
     return column.values ? [`${opening}. Its values are ${listed(column.values)}.`] : []
   })
   return Effect.map(Effect.forEach(unmatched, noteOn, { concurrency: MOST_LOOKED_FOR }), (notes) => notes.flat())
