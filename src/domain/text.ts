@@ -1,7 +1,7 @@
 // Control, format (bidirectional overrides, zero-width) and line-separator characters.
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu
 
-const escapeUnits = (character: string): string =>
+export const escapeUnits = (character: string): string =>
   character
     .split("")
     .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)

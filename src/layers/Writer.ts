@@ -10,7 +10,6 @@ import { type Entry, FORMAT_VERSION, type Outcome, type Write } from "../domain/
 import { fateOf, type History, mayHaveHappened, recordOf, recordsOf, withEntry } from "../domain/plans/history.ts"
 import { isPlanId } from "../domain/plans/ids.ts"
 import type { Fate } from "../domain/plans/life.ts"
-import { questionFor } from "../domain/plans/preview.ts"
 import { storable, storableOutcome } from "../domain/plans/withhold.ts"
 import { OutOfTime, type ToolError } from "../errors/ToolError.ts"
 import { CurrentCall } from "./CurrentCall.ts"
@@ -50,6 +49,8 @@ export interface Change extends Proposal {
   readonly history: History
   /** Nothing is sent once this is lost. */
   readonly lock: Lock | undefined
+  /** What the person is asked. It costs requests, so it is run only under `--confirm`. */
+  readonly question: Effect.Effect<string>
 }
 
 /** The one way that a write leaves the server, alone or as part of a plan. */
@@ -142,12 +143,12 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
         })
 
         const admitChange = Effect.fn("Writer.admit")(function* (change: Change) {
-          const { id, reason, writes } = change
+          const { id, question, writes } = change
           yield* Effect.forEach(new Set(writes.map(({ operation }) => operation)), policy.authorise, { discard: true })
           yield* count.reserve(writes.map((proposed) => claimOf(id, proposed)))
           if (policy.permissions.confirm && writes.length > 0) {
             yield* checkRepeats(change)
-            yield* confirm(questionFor(writes, reason))
+            yield* confirm(question)
           }
           const { history, perform } = yield* performer(change)
           const setOpenTo = (isOpen: boolean): Effect.Effect<void> =>

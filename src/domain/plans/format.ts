@@ -70,7 +70,10 @@ export const PlanHeader = Schema.Struct({
   undoes_writes: optional(Schema.Number),
   undoes_attempts: optional(Schema.Number),
   /** What an undo cannot put back, in sentences. */
-  leaves: optional(Texts)
+  leaves: optional(Texts),
+  /** What planning remarked on. A note may name a person, so the disk has only how many there were. */
+  notes: optional(Texts),
+  note_count: optional(Schema.Number)
 })
 export type PlanHeader = typeof PlanHeader.Type
 

@@ -38,7 +38,8 @@ export type Value =
   | Money
   | Instant
   | Reference
-  | { readonly kind: "list"; readonly items: ReadonlyArray<Value> }
+  /** `more` counts the items that were left out of a review that was cut down. */
+  | { readonly kind: "list"; readonly items: ReadonlyArray<Value>; readonly more?: number }
   | { readonly kind: "object"; readonly members: ReadonlyArray<Fact> }
   /** XOS masks it, or it is a secret. */
   | { readonly kind: "hidden" }
@@ -107,6 +108,8 @@ export interface FieldSummary {
 export interface ReviewStep {
   /** As in the plan, counted from 1. */
   readonly step: number
+  /** In a plan of many steps, those with one operation are shown as one. This is how many, and `step` is the first. */
+  readonly merged?: number
   readonly operation_id: string
   readonly resource: string
   /** A bulk update is an `update`. */

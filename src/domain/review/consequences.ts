@@ -1,6 +1,7 @@
 import { groupBy } from "../json.ts"
 import type { Proposed } from "../plans/preview.ts"
 import { type IsAllowed, whyIrreversible } from "../plans/reversal.ts"
+import { isBulkUpdate } from "../plans/rows.ts"
 import { storable } from "../plans/withhold.ts"
 import { EFFECTS, effectsOf } from "../xos/effects.ts"
 import type { Consequence, Review } from "./Review.ts"
@@ -33,7 +34,7 @@ export const consequencesOf = (
   }),
   notified: gathered(writes, ({ write }) => (write.effects ?? []).filter((text) => NOTICES.has(text))),
   warnings: gathered(writes, ({ operation, row, write }) =>
-    effectsOf(operation.id, write.body ?? {}, row ?? write.before)
+    effectsOf(operation.id, write.body ?? {}, isBulkUpdate(operation) ? undefined : (row ?? write.before))
       .filter(({ kind }) => kind === "meaning")
       .map(({ text }) => text)
   )

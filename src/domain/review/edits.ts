@@ -2,6 +2,8 @@
 import type { Operation } from "../contract/Contract.ts"
 import type { PathValues } from "../contract/routes.ts"
 import { asArray, asRow, asText, omit, pick, type Row } from "../json.ts"
+import { splitBinding } from "../plans/bindings.ts"
+import type { Write } from "../plans/format.ts"
 import type { Proposed } from "../plans/preview.ts"
 import { isBulkUpdate, kindOf, lifecycleFieldOf, RESTORE, targetIdOf } from "../plans/rows.ts"
 import { canonicalKey } from "../values.ts"
@@ -47,6 +49,16 @@ const asStateChange = (operation: Operation, body: Row, row: Row | undefined): P
 /** The values in a write's path other than its row's own key: the parent of a new row, say. */
 export const parentsOf = ({ proposed: { operation, write }, id }: Edit): PathValues =>
   pick(write.path, id === null ? operation.pathNames : operation.pathNames.slice(0, -1)) as PathValues
+
+/** It acts on the row as a whole, so the person needs to know what the row is worth. */
+export const putsRowAtStake = ({ after, kind, proposed }: Edit): boolean =>
+  kind === "action" || kind === "delete" || (kind === "update" && (lifecycleFieldOf(proposed.operation) ?? "") in after)
+
+/** The earlier write whose reply fills this field, if one does. */
+export const sourceOf = (write: Write, field: string, planned: ReadonlyArray<Write>): Write | undefined => {
+  const binding = write.bind?.[field]
+  return binding === undefined ? undefined : planned.find(({ as }) => as === splitBinding(binding)[0])
+}
 
 export const editsOf = (proposed: Proposed): ReadonlyArray<Edit> => {
   const { operation, row, write } = proposed

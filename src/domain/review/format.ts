@@ -102,8 +102,10 @@ export const formatsFor = (locale: string, wording: Wording): Formats => {
         return given.name === null ? wording.unnamed(given) : wording.foreign(given.name)
       case "pending":
         return wording.pending(given)
-      case "list":
-        return given.items.length === 0 ? wording.empty : `[${given.items.map(value).join(", ")}]`
+      case "list": {
+        const items = [...given.items.map(value), ...(given.more ? [`… +${numbers.format(given.more)}`] : [])]
+        return items.length === 0 ? wording.empty : `[${items.join(", ")}]`
+      }
       case "object":
         return `{${given.members.map((member) => `${wording.field(member.field)}: ${value(member.value)}`).join(", ")}}`
     }

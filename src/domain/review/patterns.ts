@@ -1,6 +1,7 @@
 // Sums up a step's rows field by field, in such a way that one odd row among hundreds still shows.
 import { groupBy } from "../json.ts"
 import type { FieldChange, FieldSummary, Instant, Money, Pattern, Range, ReviewRow, Total, Value } from "./Review.ts"
+import { shapeOf, telling } from "./values.ts"
 
 /** More than any lifecycle has states. */
 const VALUES_SHOWN = 12
@@ -72,8 +73,10 @@ export const totalsOf = (changes: ReadonlyArray<FieldChange>): ReadonlyArray<Tot
 
 const amounts = (changes: ReadonlyArray<FieldChange>): Pattern => {
   const totals = totalsOf(changes)
-  const ratios = changes.map(({ after, before }) => magnitudeOf(after) / magnitudeOf(before) - 1)
-  const isComparable = ratios.every(Number.isFinite) && totals.every(({ before }) => before)
+  const ratios = changes
+    .filter(({ after, before }) => magnitudeOf(after) !== 0 || magnitudeOf(before) !== 0)
+    .map(({ after, before }) => magnitudeOf(after) / magnitudeOf(before) - 1)
+  const isComparable = ratios.length > 0 && ratios.every(Number.isFinite) && totals.every(({ before }) => before)
   return { kind: "amounts", totals, ...(isComparable && { ratio: rangeOf(ratios) }) }
 }
 
@@ -100,8 +103,11 @@ const patternOf = (sort: ReturnType<typeof sortOf>, changes: ReadonlyArray<Field
   if (move?.kind === "moved" && (move.least === move.most || counts.length > 1)) return move
   if (sort === "amounts" && counts.length > 1) return amounts(changes)
   if (sort === "between" && counts.length > EXAMPLES_SHOWN) return between(news)
-  const isFreeText = news.every(({ kind }) => kind === "text") && counts.length === news.length
-  const values = counts.slice(0, isFreeText || counts.length > VALUES_SHOWN ? EXAMPLES_SHOWN : VALUES_SHOWN)
+  const isFreeText =
+    counts.length === news.length &&
+    changes.every(({ after, field }) => after.kind === "text" && !field.endsWith("_state"))
+  const few = isFreeText || counts.length > VALUES_SHOWN ? EXAMPLES_SHOWN : VALUES_SHOWN
+  const values = telling(counts, few, ({ value }) => shapeOf(value))
   return { kind: "values", values, others: counts.length - values.length }
 }
 

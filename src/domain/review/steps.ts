@@ -1,100 +1,121 @@
 // The steps of a review, from its edits.
+import * as Arr from "effect/Array"
+import * as Either from "effect/Either"
+import { memoise, type Operation } from "../contract/Contract.ts"
 import { resourceShape } from "../contract/shapes.ts"
-import { asRow, groupBy, type Row } from "../json.ts"
+import { asRow, pick, type Row } from "../json.ts"
 import { splitBinding } from "../plans/bindings.ts"
 import type { Write } from "../plans/format.ts"
 import { labelOf } from "../plans/rows.ts"
+import { currencyOf } from "../query/currency.ts"
+import type { Link } from "../query/paths.ts"
 import { referenceOf } from "../query/references.ts"
-import { type Edit, parentsOf } from "./edits.ts"
+import { type Edit, parentsOf, putsRowAtStake, sourceOf } from "./edits.ts"
 import { summariesOf, totalsOf } from "./patterns.ts"
-import type { Fact, FieldChange, ReviewRow, ReviewStep, Value } from "./Review.ts"
+import type { Fact, FieldChange, ReviewRow, ReviewStep } from "./Review.ts"
 import { currencyIn, type Setting, typed } from "./typed.ts"
 
 /** An edit, with all that could be found out about its row. */
 export interface Placed extends Edit, Setting {}
 
 const CLUES_SHOWN = 3
+const MOST_STEPS_APART = 6
 const BOOKKEEPING = /^(org_id|(created|updated|deleted|archived)_(at|by))$/
 
-/** What is at stake: the row's total if it has one, and else its amounts. */
-const amountsOf = ({ proposed: { operation }, row = {}, ...setting }: Placed): ReadonlyArray<Fact> => {
-  const total = asRow(row.total)
-  const own = { zone: setting.zone, currency: currencyIn(total) ?? setting.currency }
-  const amounts = Object.entries({ ...row, ...total }).filter(
-    ([name, value]) => name.endsWith("_minor") && (value !== null || name.includes("total"))
+/** The links from a row to the one that holds its currency: from a line to its order, say. */
+export const linksToCurrency: (operation: Operation) => ReadonlyArray<Link> = memoise((operation: Operation) => {
+  const reader = operation.sibling("list", "GET") ?? operation.sibling("get", "GET") ?? operation
+  return Either.match(currencyOf(reader), { onLeft: () => [], onRight: ({ links }) => links })
+})
+
+/** `po_number 1001` reads as `#1001`. */
+export const shortLabel = (label: string | null): string | null => label?.replace(/^\w*number (\d+)$/, "#$1") ?? null
+
+const factsIn = (edit: Placed, values: Row): ReadonlyArray<Fact> =>
+  Object.entries(values).map(([field, value]) => ({ field, value: typed(edit.proposed.operation, field, value, edit) }))
+
+/** What the row is worth, with its total first. */
+const amountsOf = (edit: Placed): ReadonlyArray<Fact> => {
+  const total = asRow(edit.row?.total)
+  const amounts = Object.entries({ ...total, ...edit.row }).filter(([name, value]) =>
+    name.endsWith("_minor") ? value !== null || name in total : name === "unpriced_count" && value !== 0
   )
-  const totals = amounts.filter(([name]) => name.includes("total"))
-  return (totals.length > 0 ? totals : amounts).map(([field, value]) => ({
-    field,
-    value: typed(operation, field, value, own)
-  }))
+  return factsIn({ ...edit, currency: currencyIn(total) ?? edit.currency }, Object.fromEntries(amounts))
 }
 
-/** A row with no name is known by whose it is, what it belongs to, and when it is. */
-const cluesOf = (edit: Placed): ReadonlyArray<Fact> => {
+/** A row with no name is known by whose it is, when it is, and what it belongs to. A line is known by its order too. */
+const cluesOf = (edit: Placed, label: string | null): ReadonlyArray<Fact> => {
   const { after, proposed, row = {} } = edit
   const fields = [...resourceShape(proposed.operation).fields.values()].filter(
     ({ name }) => row[name] != null && !(name in after) && !BOOKKEEPING.test(name)
   )
   const references = fields.filter((field) => referenceOf(proposed.operation, field))
-  const people = references.filter(({ name }) => /(person|membership|engagement|party)_id$/.test(name))
-  const time = fields.filter(({ kind }) => kind === "instant" || kind === "date").slice(0, 1)
-  return [...new Set([...people.slice(0, 1), ...time, ...references])]
-    .slice(0, CLUES_SHOWN)
-    .map(({ name }) => ({ field: name, value: typed(proposed.operation, name, row[name], edit) }))
+  const person = references.find(({ name }) => /(person|membership|engagement|party)_id$/.test(name))
+  const time = fields.find(({ kind }) => kind === "instant" || kind === "date")
+  const [link] = linksToCurrency(proposed.operation)
+  const parent = references.find(({ name }) => name === link?.field.name && name !== "project_id")
+  // Numbers start again in each project.
+  const project = label?.startsWith("#") ? references.find(({ name }) => name === "project_id") : undefined
+  const clues = label === null ? [person, time, ...references] : [parent ?? project]
+  const names = [...new Set(clues.flatMap((field) => field?.name ?? []))].slice(0, CLUES_SHOWN)
+  return factsIn(edit, pick(row, names))
 }
 
-const pendingValue = (binding: string, planned: ReadonlyArray<Write>): Value => {
-  const [name, field] = splitBinding(binding)
-  const source = planned.find(({ as }) => as === name)
-  return { kind: "pending", step: source?.step ?? 1, field, label: source?.label ?? null }
-}
+const pendingIn = (write: Write, planned: ReadonlyArray<Write>): ReadonlyArray<Fact> =>
+  Object.entries(write.bind ?? {}).map(([field, binding]) => {
+    const { label = null, step = 1 } = sourceOf(write, field, planned) ?? {}
+    return { field, value: { kind: "pending", step, field: splitBinding(binding)[1], label: shortLabel(label) } }
+  })
 
 const rowOf = (edit: Placed, planned: ReadonlyArray<Write>): ReviewRow => {
   const { after, before, id, kind, proposed, row } = edit
   const { index, operation, write } = proposed
-  const label = edit.label ?? labelOf(operation, row)
-  const old = { ...edit, currency: currencyIn(before) ?? edit.currency }
-  const changeOf = (field: string, value: Value): FieldChange => ({
+  const label = shortLabel(edit.label ?? labelOf(operation, row))
+  const old = { zone: edit.zone, currency: currencyIn(before) ?? edit.currency }
+  const changeOf = ({ field, value }: Fact): FieldChange => ({
     field,
     ...(Object.hasOwn(before, field) && { before: typed(operation, field, before[field], old) }),
     after: value
   })
-  const factsOf = (values: Row): ReadonlyArray<Fact> =>
-    Object.entries(values).map(([field, value]) => ({ field, value: typed(operation, field, value, edit) }))
-  const bound = Object.entries(write.bind ?? {}).map(([field, name]) => ({ field, value: pendingValue(name, planned) }))
-  const isAim = ({ field }: Fact): boolean => operation.pathNames.includes(field)
+  const [pending, aims] = Arr.partition(pendingIn(write, planned), ({ field }) => operation.pathNames.includes(field))
   return {
     write: index,
     id,
     label,
     facts: [
-      ...factsOf(parentsOf(edit)),
-      ...bound.filter(isAim),
-      ...(label === null && kind !== "create" ? cluesOf(edit) : []),
-      ...(kind === "action" || kind === "delete" ? amountsOf(edit) : [])
+      ...factsIn(edit, parentsOf(edit)),
+      ...aims,
+      ...(kind === "create" || kind === "restore" ? [] : cluesOf(edit, label)),
+      ...(putsRowAtStake(edit) ? amountsOf(edit) : [])
     ],
-    changes: [...factsOf(after), ...bound.filter((fact) => !isAim(fact))].map(({ field, value }) =>
-      changeOf(field, value)
-    )
+    changes: [...factsIn(edit, after), ...pending].map(changeOf)
   }
 }
 
+const stepNumberOf = ({ proposed }: Edit): number => proposed.write.step ?? 1
+
 /** `planned` is the whole plan, whose earlier steps a write may take values from. */
-export const stepsOf = (edits: ReadonlyArray<Placed>, planned: ReadonlyArray<Write>): ReadonlyArray<ReviewStep> =>
-  [
-    ...groupBy(edits, ({ kind, proposed }) => `${proposed.write.step} ${proposed.operation.id} ${kind}`).values()
-  ].flatMap((alike) => {
-    const rows = alike.map((edit) => rowOf(edit, planned))
-    return alike.slice(0, 1).map(({ kind, proposed: { operation, write } }) => ({
-      step: write.step ?? 1,
-      operation_id: operation.id,
-      resource: operation.resource,
-      kind,
-      verb: operation.verb,
+export const stepsOf = (edits: ReadonlyArray<Placed>, planned: ReadonlyArray<Write>): ReadonlyArray<ReviewStep> => {
+  const areApart = new Set(edits.map(stepNumberOf)).size <= MOST_STEPS_APART
+  const groups = Arr.groupBy(
+    edits,
+    (edit) => `${edit.proposed.operation.id} ${edit.kind} ${areApart && stepNumberOf(edit)}`
+  )
+  return Object.values(groups).map((alike) => {
+    const [first] = alike
+    const { id, resource, verb } = first.proposed.operation
+    const [rows, merged] = [alike.map((edit) => rowOf(edit, planned)), new Set(alike.map(stepNumberOf)).size]
+    return {
+      step: stepNumberOf(first),
+      ...(merged > 1 && { merged }),
+      operation_id: id,
+      resource,
+      kind: first.kind,
+      verb,
       row_count: rows.length,
       fields: summariesOf(rows),
       totals: totalsOf(rows.flatMap(({ facts }) => facts.map(({ field, value }) => ({ field, after: value })))),
       rows
-    }))
+    }
   })
+}

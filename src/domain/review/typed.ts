@@ -23,16 +23,19 @@ export const isInstant = (value: unknown): value is string =>
 const isDate = (value: string): boolean => DATE.test(value) && new Date(value).toJSON()?.startsWith(value) === true
 
 /** Intl takes any three letters as a currency, and nothing else. */
-export const asCurrency = (value: unknown): string | null =>
-  typeof value === "string" && /^[A-Z]{3}$/.test(value) ? value : null
+export const currencyIn = (row: Row): string | null => {
+  const code = row.currency_code ?? row.currency
+  return typeof code === "string" && /^[A-Z]{3}$/.test(code) ? code : null
+}
 
-export const currencyIn = (row: Row): string | null => asCurrency(row.currency_code ?? row.currency)
+/** A field, with the operation whose contract describes it. */
+interface Described {
+  readonly operation: Operation
+  readonly field: Field
+}
 
-export const fieldNamed = (operation: Operation, name: string): Field | undefined =>
-  resourceShape(operation).fields.get(name) ?? bodyShape(operation).fields.get(name)
-
-const scalar = (operation: Operation, field: Field | undefined, value: string, { zone }: Setting): Value => {
-  const referent = field && referenceOf(operation, field)
+const fromText = (value: string, { zone }: Setting, described: Described | undefined): Value => {
+  const referent = described && referenceOf(described.operation, described.field)
   if (referent)
     return {
       kind: "reference",
@@ -42,18 +45,13 @@ const scalar = (operation: Operation, field: Field | undefined, value: string, {
       name: null
     }
   // A title that looks like a time is still a title.
-  if (field?.kind === "text") return { kind: "text", text: value }
+  if (described?.field.kind === "text") return { kind: "text", text: value }
   if (isInstant(value)) return { kind: "instant", iso: value, zone }
   return isDate(value) ? { kind: "date", iso: value } : { kind: "text", text: value }
 }
 
-export const typed = (
-  operation: Operation,
-  name: string,
-  value: unknown,
-  setting: Setting,
-  field = fieldNamed(operation, name)
-): Value => {
+/** Where the contract says nothing, a value is typed by its looks and by its field's name. */
+export const typedValue = (name: string, value: unknown, setting: Setting, described?: Described): Value => {
   if (value === null || value === undefined) return { kind: "null" }
   if (isMasked(value) && Object.keys(value).length === 1) return { kind: "hidden" }
   if (typeof value === "boolean") return { kind: "boolean", boolean: value }
@@ -62,15 +60,20 @@ export const typed = (
       ? { kind: "money", minor: value, currency: setting.currency }
       : { kind: "number", number: value }
   if (Array.isArray(value))
-    return { kind: "list", items: value.map((item) => typed(operation, name, item, setting, field)) }
-  if (!isRow(value))
-    return CREDENTIAL.test(name) ? { kind: "hidden" } : scalar(operation, field, String(value), setting)
+    return { kind: "list", items: value.map((item) => typedValue(name, item, setting, described)) }
+  if (!isRow(value)) return CREDENTIAL.test(name) ? { kind: "hidden" } : fromText(String(value), setting, described)
 
-  const fields = field && membersOf(operation, field.item ?? field).fields
-  const own = { ...setting, currency: currencyIn(value) ?? setting.currency }
-  const members = Object.entries(value).map(([member, inner]) => ({
-    field: member,
-    value: typed(operation, member, inner, own, fields?.get(member))
-  }))
+  const shape = described && membersOf(described.operation, described.field.item ?? described.field)
+  const own = { zone: setting.zone, currency: currencyIn(value) ?? setting.currency }
+  const members = Object.entries(value).map(([member, inner]) => {
+    const field = shape?.fields.get(member)
+    return { field: member, value: typedValue(member, inner, own, described && field && { ...described, field }) }
+  })
   return { kind: "object", members }
+}
+
+/** A value of an operation's row or body. */
+export const typed = (operation: Operation, name: string, value: unknown, setting: Setting): Value => {
+  const field = resourceShape(operation).fields.get(name) ?? bodyShape(operation).fields.get(name)
+  return typedValue(name, value, setting, field && { operation, field })
 }

@@ -21,6 +21,7 @@ import { Catalog } from "../../layers/Catalog.ts"
 import { Journal } from "../../layers/Journal.ts"
 import type { Services } from "../../layers/services.ts"
 import { Writer } from "../../layers/Writer.ts"
+import { questionAbout } from "../review/question.ts"
 import { runSteps } from "./runSteps.ts"
 
 const AGAIN = "Call xos_apply again with the same plan_id: it goes on from here and repeats nothing."
@@ -112,7 +113,7 @@ export const applyPlan = Effect.fn("applyPlan")(function* (
   const admitted = yield* (yield* Writer).admit({
     id,
     writes: pending,
-    reason: plan.reason,
+    question: yield* questionAbout(pending, plan),
     mayRepeat,
     history: earlier,
     lock

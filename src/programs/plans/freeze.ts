@@ -1,32 +1,30 @@
 import { randomUUID } from "node:crypto"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { groupBy, type Row } from "../../domain/json.ts"
+import type { Row } from "../../domain/json.ts"
 import { claimOf } from "../../domain/plans/claims.ts"
 import { FORMAT_VERSION, PLAN_LIFE_MILLIS, type Plan, type PlanHeader } from "../../domain/plans/format.ts"
-import { type Proposed, previewOf } from "../../domain/plans/preview.ts"
+import { type Proposed, previewsOf } from "../../domain/plans/preview.ts"
 import { refusalFor } from "../../domain/plans/repeats.ts"
-import { type IsAllowed, whyIrreversible } from "../../domain/plans/reversal.ts"
 import { keepsText, storable } from "../../domain/plans/withhold.ts"
+import type { Sampling } from "../../domain/review/values.ts"
+import { forAgent } from "../../domain/review/words.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
+import { XosConfig } from "../../layers/Config.ts"
+import { CurrentCall } from "../../layers/CurrentCall.ts"
 import { fingerprintOf, Holds } from "../../layers/Holds.ts"
 import { Journal, newChangeId } from "../../layers/Journal.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { WriteCount } from "../../layers/WriteCount.ts"
-import { WritePolicy } from "../../layers/WritePolicy.ts"
+import { reviewOf } from "../review/review.ts"
 
-const CHANGES_SHOWN = 10
+/** `changes` has more rows, as XOS holds them. */
+const IN_A_PREVIEW: Sampling = { upTo: 3, otherwise: 1 }
 
-export interface About extends Omit<PlanHeader, "v" | "id" | "expires_at" | "write_count" | "repeats"> {
+export interface About
+  extends Omit<PlanHeader, "v" | "id" | "expires_at" | "write_count" | "repeats" | "notes" | "note_count"> {
   readonly repeat?: boolean | undefined
 }
-
-export const isAllowed: Effect.Effect<IsAllowed, never, WritePolicy> = Effect.map(
-  WritePolicy,
-  ({ decide }) =>
-    (operation) =>
-      decide(operation).verdict === "allowed"
-)
 
 const withKey = (proposed: Proposed): Proposed => {
   const { operation, write } = proposed
@@ -43,22 +41,11 @@ const storedFormOf = (plan: Plan, writes: ReadonlyArray<Proposed>): Plan => {
     writes.some(({ operation, write }) => write.step === step && !keepsText(operation))
   return {
     ...plan,
+    notes: undefined,
     reason: stored.some(({ withheld }) => withheld) ? undefined : plan.reason,
     selections: plan.selections?.map((selection) => (isPrivate(selection.step) ? { step: selection.step } : selection)),
     writes: stored
   }
-}
-
-const irreversibleIn = (writes: ReadonlyArray<Proposed>, stored: Plan, allowed: IsAllowed): ReadonlyArray<Row> => {
-  const each = writes.flatMap(({ index, operation, write }) =>
-    [whyIrreversible(operation, stored.writes[index] ?? write, allowed) ?? [], write.effects ?? []]
-      .flat()
-      .map((why) => ({ operation_id: operation.id, why }))
-  )
-  return [...groupBy(each, (entry) => JSON.stringify(entry)).values()].map((alike) => ({
-    ...alike[0],
-    writes: alike.length
-  }))
 }
 
 /** Gives the writes their idempotency keys, stores them as a plan, and says what it would do. */
@@ -78,23 +65,29 @@ export const freeze = Effect.fnUntraced(function* (
   if (refusal) return yield* refusal
 
   const expiresAt = new Date((yield* Clock.currentTimeMillis) + PLAN_LIFE_MILLIS).toISOString()
+  const { notes } = yield* (yield* CurrentCall).remarks
   const whole: Plan = {
     v: FORMAT_VERSION,
     id,
     expires_at: expiresAt,
     write_count: writes.length,
     ...about,
+    notes,
+    note_count: notes?.length,
     repeats: repeat ? repeats.map(({ change }) => change.id) : undefined,
     writes: writes.map(({ write }) => write)
   }
   const stored = storedFormOf(whole, writes)
   const isAllKept = writes.every(({ index, operation }) => keepsText(operation) && !stored.writes[index]?.withheld)
-  yield* (yield* Journal).savePlan(stored, isAllKept ? undefined : whole)
+  yield* (yield* Journal).savePlan(stored, isAllKept && !notes ? undefined : whole)
+
+  // The result has the notes, and what an undo leaves, under their own names.
+  const review = yield* reviewOf(writes, { ...whole, notes: [], leaves: [] }, IN_A_PREVIEW)
   return {
     plan_id: id,
     writes: writes.length,
-    changes: writes.slice(0, CHANGES_SHOWN).map(previewOf),
-    irreversible: irreversibleIn(writes, stored, yield* isAllowed),
+    ...forAgent(review, (yield* XosConfig).locale),
+    changes: previewsOf(writes),
     expires_at: expiresAt
   }
 })

@@ -16,7 +16,8 @@ import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
 import { personName } from "../write/explain.ts"
 import { findInTrash, observeAll } from "../write/observe.ts"
-import { type About, freeze, isAllowed } from "./freeze.ts"
+import { type About, freeze } from "./freeze.ts"
+import { isAllowed } from "./isAllowed.ts"
 
 const MOST_NAMES_LOOKED_UP = 3
 

@@ -24,6 +24,7 @@ import { WritePolicy } from "../../layers/WritePolicy.ts"
 import { type Change, type ReadyWrite, Writer, type Written } from "../../layers/Writer.ts"
 import { readBodies } from "../read/bodies.ts"
 import { resolveTarget } from "../read/target.ts"
+import { questionAbout } from "../review/question.ts"
 import { explained, remarkOn } from "./explain.ts"
 import { type Observing, observe, type Targeted } from "./observe.ts"
 
@@ -78,7 +79,7 @@ const lockKey = Effect.fnUntraced(function* (key: string) {
  */
 const changeFor = Effect.fnUntraced(function* (proposed: Proposed, given: WriteArguments, lock: Lock | undefined) {
   const { write } = proposed
-  const fresh: Change = {
+  const fresh: Omit<Change, "question"> = {
     id: yield* newChangeId("chg"),
     writes: [proposed],
     mayRepeat: given.repeat || [],
@@ -158,7 +159,9 @@ export const singleWrite = (operation: Operation, given: WriteArguments): Effect
     const services = yield* Effect.context<ReadServices>()
     const written = yield* Effect.gen(function* () {
       if (ifMatch !== undefined) yield* checkTag(write, seen)
-      const { finish, perform } = yield* (yield* Writer).admit({ ...change, writes: [{ index: 0, operation, write }] })
+      const writes = [{ index: 0, operation, write, row }]
+      const question = yield* questionAbout(writes)
+      const { finish, perform } = yield* (yield* Writer).admit({ ...change, writes, question })
       const look: ReadyWrite["look"] = (expecting) =>
         seen._tag === "Blind"
           ? Effect.succeed(BLIND)

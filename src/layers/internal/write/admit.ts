@@ -11,7 +11,6 @@ export interface Proposal {
   readonly id: string
   /** Those that are still to be done. */
   readonly writes: ReadonlyArray<Proposed>
-  readonly reason?: string | undefined
   /** Changes that this one may repeat, or `true` for any. */
   readonly mayRepeat: true | ReadonlyArray<string>
 }

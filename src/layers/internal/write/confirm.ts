@@ -5,15 +5,17 @@ import { type Answer, CurrentCall } from "../../CurrentCall.ts"
 
 const PATIENCE = Duration.minutes(10)
 
-/** Succeeds only on a clear yes. The person's time is not the call's. */
-export const confirm = Effect.fnUntraced(function* (question: string): Effect.fn.Return<void, NotConfirmed> {
+/** Succeeds only on a clear yes. Neither putting the question together nor the person's time is the call's. */
+export const confirm = Effect.fnUntraced(function* (
+  question: Effect.Effect<string>
+): Effect.fn.Return<void, NotConfirmed> {
   const { ask, offTheClock } = yield* CurrentCall
-  const answer = yield* offTheClock(
-    Effect.timeoutTo(ask(question), {
+  const asking = (text: string): Effect.Effect<Answer> =>
+    Effect.timeoutTo(ask(text), {
       duration: PATIENCE,
       onSuccess: (given) => given,
       onTimeout: (): Answer => "unanswered"
     })
-  )
+  const answer = yield* offTheClock(Effect.flatMap(question, asking))
   if (answer !== "yes") return yield* new NotConfirmed({ answer })
 })

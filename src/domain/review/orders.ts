@@ -1,0 +1,57 @@
+// A purchase order has no total in XOS's API. What XOS approves is the sum of its lines, without tax or shipping.
+import * as BigDecimal from "effect/BigDecimal"
+import pluralize from "pluralize"
+import type { Row } from "../json.ts"
+import { splitBinding } from "../plans/bindings.ts"
+import { canonicalKey } from "../values.ts"
+import { type Edit, putsRowAtStake } from "./edits.ts"
+
+export const LINES = { resource: "poLines", parent: "purchase_order_id" } as const
+
+export const needsOrderTotal = (edit: Edit): boolean =>
+  edit.proposed.operation.resource === "purchaseOrders" && putsRowAtStake(edit)
+
+/** A row that the plan itself makes has no id yet, and goes by its step's name. */
+const keyAt = ({ proposed }: Edit, field: string, value: unknown): string => {
+  const binding = proposed.write.bind?.[field]
+  return binding === undefined ? canonicalKey(String(value)) : `as ${splitBinding(binding)[0]}`
+}
+
+/** Rounded half away from zero, as XOS does. In decimals, since 1.005 * 100 is not 100.5 as a float. */
+const lineTotal = (quantity: number, price: number): number => {
+  const exact = BigDecimal.multiply(BigDecimal.unsafeFromNumber(quantity), BigDecimal.unsafeFromNumber(price))
+  return BigDecimal.unsafeToNumber(BigDecimal.round(exact, { scale: 0, mode: "half-from-zero" }))
+}
+
+const totalOf = (lines: ReadonlyArray<Row>): Row => {
+  const priced = lines.flatMap(({ quantity = 1, unit_price_minor: price }) =>
+    typeof price === "number" && typeof quantity === "number" ? [lineTotal(quantity, price)] : []
+  )
+  return { lines_total_minor: priced.reduce((a, b) => a + b, 0), unpriced_count: lines.length - priced.length }
+}
+
+/** Each order's total when its turn comes: a plan may raise the prices first, and approve the order afterwards. */
+export const orderTotals = (now: ReadonlyArray<Row>, edits: ReadonlyArray<Edit>): ReadonlyMap<Edit, Row> => {
+  const lines = new Map(now.map((line) => [canonicalKey(String(line.id)), line]))
+  const totals = new Map<Edit, Row>()
+  for (const edit of edits) {
+    const { after, id, kind, proposed } = edit
+    const key = kind === "create" ? `as ${proposed.write.as ?? proposed.index}` : keyAt(edit, "id", id)
+    if (needsOrderTotal(edit))
+      totals.set(edit, totalOf([...lines.values()].filter((line) => line[LINES.parent] === key)))
+    if (proposed.operation.resource !== LINES.resource) continue
+    if (kind === "create") lines.set(key, { ...after, [LINES.parent]: keyAt(edit, LINES.parent, after[LINES.parent]) })
+    if (kind === "update" && lines.has(key)) lines.set(key, { ...lines.get(key), ...after })
+    if (kind === "delete") lines.delete(key)
+  }
+  return totals
+}
+
+/** Other totals are XOS's own, so they cannot show what the plan first does to the lines. */
+export const staleTotalsIn = (edits: ReadonlyArray<Edit>): ReadonlyArray<string> => {
+  const written = new Set(edits.map(({ proposed }) => proposed.operation.resource))
+  const totalled = edits.filter((edit) => putsRowAtStake(edit) && !needsOrderTotal(edit))
+  return [...new Set(totalled.map(({ proposed }) => proposed.operation.resource))]
+    .filter((resource) => written.has(`${pluralize.singular(resource)}Lines`))
+    .map((resource) => `The totals of ${resource} are as they stand now, before this plan changes any of their lines.`)
+}
