@@ -21,7 +21,7 @@ const WHY_UNNAMED: Readonly<Record<Unnamed, string>> = {
   nameless: "it has no name"
 }
 
-export const nounOf = (resource: string, count: number): string =>
+const nounOf = (resource: string, count: number): string =>
   pluralize(words(resource).join(" ").replace(/^po /, "PO "), count)
 
 export const wordingWith = (quoted: (text: string) => string): Wording => ({
@@ -32,8 +32,7 @@ export const wordingWith = (quoted: (text: string) => string): Wording => ({
   yes: "yes",
   no: "no",
   minorUnits: (amount) => `${amount} minor units`,
-  unnamed: ({ id, resource, unnamed = "unreadable" }) =>
-    `${nounOf(resource, 1)} ${UUID.test(id) ? id : quoted(id)} (${WHY_UNNAMED[unnamed]})`,
+  unnamed: ({ id, unnamed = "unreadable" }) => `${UUID.test(id) ? id : quoted(id)} (${WHY_UNNAMED[unnamed]})`,
   pending: ({ field, label, step }) =>
     `${field === "id" ? "" : `${quoted(field)} of `}the row from step ${step}${label === null ? "" : `, ${quoted(label)}`}`
 })
@@ -54,7 +53,8 @@ export const changePhrase = (voice: Voice, { after, before, field }: FieldChange
   `${voice.field(field)}: ${before ? `from ${voice.value(before)} to ` : ""}${voice.value(after)}`
 
 export const rowPhrase = (voice: Voice, { kind }: ReviewStep, { facts, id, label }: ReviewRow): string => {
-  const known = id !== null && (UUID.test(id) ? id : voice.foreign(id))
+  const isKnownByOthers = facts.some(({ value }) => value.kind === "reference" && value.name !== null)
+  const known = id !== null && !isKnownByOthers && (UUID.test(id) ? id : voice.foreign(id))
   const name = label === null ? known || (kind === "create" ? "A new row" : "") : voice.foreign(label)
   const about = facts.map(({ field, value }) =>
     field === "id" ? voice.value(value) : `${voice.field(field)} ${voice.value(value)}`
@@ -83,8 +83,10 @@ const patternPhrase = (voice: Voice, pattern: Pattern): string => {
       return rangePhrase(voice.value(pattern.least), voice.value(pattern.most))
     case "values": {
       const { others, values } = pattern
-      const isOne = values.length === 1 && others === 0
-      const each = values.map(({ rows, value }) => `${voice.value(value)}${isOne ? "" : ` (${voice.number(rows)})`}`)
+      const needsCounts = values.length + others > 1 && values.some(({ rows }) => rows > 1)
+      const each = values.map(
+        ({ rows, value }) => `${voice.value(value)}${needsCounts ? ` (${voice.number(rows)})` : ""}`
+      )
       return [...each, ...(others > 0 ? [`and ${pluralize("other value", others, true)}`] : [])].join(", ")
     }
   }

@@ -35,7 +35,9 @@ interface Described {
 }
 
 const fromText = (value: string, { zone }: Setting, described: Described | undefined): Value => {
-  const referent = described && referenceOf(described.operation, described.field)
+  // A state is its own name, though a canon table may list it.
+  const referent =
+    described && !described.field.name.endsWith("_state") && referenceOf(described.operation, described.field)
   if (referent)
     return {
       kind: "reference",
