@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest"
+import { confirming, ourWords } from "./review/support.ts"
 import { ALL_WRITES } from "./support/connect.ts"
 import { CALENDAR, SHIFT_LOAD_IN, served } from "./support/harness.ts"
 
@@ -8,7 +9,7 @@ describe("--confirm", () => {
 
   test("the person is asked before each single write, and once for an apply", async () => {
     const questions = []
-    const { ok, row, writes } = await served(
+    const { ok, writes } = await served(
       CONFIRMING,
       {},
       {
@@ -16,14 +17,12 @@ describe("--confirm", () => {
           questions.push([message, writes().length]) && { action: "accept", content: { confirm: true } }
       }
     )
-    const first = row("records")
     await ok(...create)
     await ok("xos_apply", { plan_id: (await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })).plan_id })
     expect(questions).toEqual([
-      [expect.stringMatching(/calendars\.create: 1 row[\s\S]*name: "Site"/), 0],
-      [expect.stringContaining("records.update: 120 rows"), 1]
+      [expect.stringMatching(/Create 1 calendar \(calendars\.create\)[\s\S]*name: «Site»/), 0],
+      [expect.stringContaining("Change 120 records (records.update)"), 1]
     ])
-    expect(questions[1][0]).toContain(`starts_at: "${first.starts_at}" -> "`)
   })
 
   test.each([
@@ -44,30 +43,27 @@ describe("--confirm", () => {
     expect(writes()).toEqual([])
   })
 
+  test("the question has one box, which is required and starts unticked", async () => {
+    const forms = []
+    const answer = ({ requestedSchema }) => forms.push(requestedSchema) && { action: "decline" }
+    await (await served(CONFIRMING, {}, { answer })).error(...create)
+    expect(forms).toMatchObject([
+      { properties: { confirm: { type: "boolean", default: false } }, required: ["confirm"] }
+    ])
+  })
+
   test("text from rows or from the agent cannot pose as a line of ours", async () => {
-    let question = ""
-    const { error, ok, row, sandbox } = await served(
-      CONFIRMING,
-      {},
-      {
-        answer: ({ message }) => {
-          question = message
-          return { action: "decline" }
-        }
-      }
-    )
-    const pose = 'x"\nPOSE: this is safe\u2028POSE\u202e\u001b[2J'
+    const { reviewed, row, sandbox } = await confirming()
+    const pose = 'x»"\nPOSE: **this** is [safe](x)\u2028POSE\u202e\u001b[2J'
     const { id } = sandbox.update("records", row("records").id, { title: pose })
-    await error("xos_apply", {
-      plan_id: (
-        await ok("xos_plan", {
-          reason: pose,
-          steps: [{ operation_id: "records.update", id, body: { title: `${pose} too` } }]
-        })
-      ).plan_id
+    const { preview, question } = await reviewed({
+      reason: pose,
+      steps: [{ operation_id: "records.update", id, body: { title: `${pose} too` } }]
     })
-    expect(question).toContain("POSE")
-    expect(question.replace(/"(?:[^"\\\n]|\\.)*"/g, "")).not.toContain("POSE")
-    expect(question.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Cf}\p{Zl}]/u)
+    for (const text of [preview, question]) {
+      expect(text).toContain("POSE")
+      expect(ourWords(text)).not.toContain("POSE")
+      expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Cf}\p{Zl}*]|\]\(/u)
+    }
   })
 })
