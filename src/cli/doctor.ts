@@ -12,24 +12,30 @@ import { XosConfig } from "../layers/Config.ts"
 import { randomName, replaceFile } from "../layers/internal/files.ts"
 import { lacksScope } from "../layers/internal/http/reply.ts"
 import { journalRootOf } from "../layers/JournalStore.ts"
+import type { Pacer } from "../layers/Pacer.ts"
 import { type ReadError, type Reader, read } from "../layers/Reader.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
 import { identity } from "../programs/read/identity.ts"
+import { ASSUMPTIONS, checkAssumptions } from "./doctorAssumptions.ts"
+import { type Finding, fail, ok, skipped } from "./doctorFindings.ts"
 import { guardsOf } from "./guards.ts"
 import { columns, type Report } from "./print.ts"
 
-const CHECKS = ["settings", "reachability", "contract", "key", "identity", "scope", "cache", "journal"] as const
-
-interface Finding {
-  readonly status: "ok" | "fail" | "skipped"
-  readonly detail: string
-}
+const CHECKS = [
+  "settings",
+  "reachability",
+  "contract",
+  "key",
+  "identity",
+  "scope",
+  "cache",
+  "journal",
+  ...ASSUMPTIONS
+] as const
 
 type Findings = Partial<Record<(typeof CHECKS)[number], Finding>>
 
-const ok = (detail: string): Finding => ({ status: "ok", detail })
-const fail = (detail: string): Finding => ({ status: "fail", detail })
-const NOT_REACHED: Finding = { status: "skipped", detail: "Not checked, because of the failure above." }
+const NOT_REACHED = skipped("Not checked, because of the failure above.")
 
 const toReport = (findings: Findings, failureStatus: number): Report => {
   const checks = CHECKS.map((name) => ({ name, ...(findings[name] ?? NOT_REACHED) }))
@@ -90,8 +96,8 @@ const checkKey = (contract: Contract): Effect.Effect<Findings, never, Reader | W
         }))
       }
       if (error._tag === "InvalidConfiguration") {
-        const skipped: Finding = { status: "skipped", detail: "Not checked until --deny is mended; see scope." }
-        return Effect.succeed({ key: skipped, identity: skipped })
+        const untried = skipped("Not checked until --deny is mended; see scope.")
+        return Effect.succeed({ key: untried, identity: untried })
       }
       return Effect.succeed(
         isMissingScope(error)
@@ -137,19 +143,21 @@ const checkXos = Effect.gen(function* () {
       : { reachability, contract: fail(toErrorBody(fresh.left).detail) }
   }
   const contract = fresh.right
+  const access = yield* checkKey(contract)
   return {
     reachability,
     contract: ok(
       `${counted(contract.operations.size, "operation")} in ${counted(contract.resources.size, "resource")}.`
     ),
-    ...(yield* checkKey(contract)),
+    ...access,
+    ...(access.key?.status === "ok" && (yield* checkAssumptions(contract))),
     scope: yield* checkScope(contract)
   }
 })
 
 /** Reads from XOS and never writes to it. */
-export const doctor: Effect.Effect<Report, never, XosConfig | Catalog | FileSystem | Reader | WritePolicy> = Effect.gen(
-  function* () {
+export const doctor: Effect.Effect<Report, never, XosConfig | Catalog | FileSystem | Pacer | Reader | WritePolicy> =
+  Effect.gen(function* () {
     const config = yield* XosConfig
     const findings = {
       settings: ok(config.baseUrl),
@@ -164,5 +172,4 @@ export const doctor: Effect.Effect<Report, never, XosConfig | Catalog | FileSyst
       )
     }
     return toReport(findings, 1)
-  }
-)
+  })

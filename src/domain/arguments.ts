@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import { type Checked, refuse } from "./checked.ts"
 import { asArray, asRow, isRow, parseJson, type Row } from "./json.ts"
-import { matchName, unknownName } from "./names.ts"
+import { fold, matchName, unknownName } from "./names.ts"
 import { quote, splitList } from "./text.ts"
 
 const DEEPEST = 32
@@ -32,6 +32,15 @@ const sound = (value: unknown, at: string): Checked<unknown> => {
 const isLeftOut = (value: unknown): boolean =>
   value === null || value === undefined || (typeof value === "string" && value.trim() === "")
 
+/** Some clients add these to every call, for their own use. */
+const CLIENTS_OWN = new Set(["toolcallid", "sessionid", "chatinput", "meta"])
+/** Whoever sends one of these believes that nothing will happen. */
+const REHEARSAL = /dry|preview|simulat|test|confirm/
+
+/** Some clients cannot call a tool with no arguments, and make one up. */
+const meansNothing = (argument: string, declared: ReadonlyArray<string>): boolean =>
+  CLIENTS_OWN.has(fold(argument)) || (declared.length === 0 && !REHEARSAL.test(fold(argument)))
+
 const tidyMembers = (schema: Row, given: Row, at: string): Checked<Row> =>
   Either.gen(function* () {
     const properties = asRow(schema.properties)
@@ -39,6 +48,7 @@ const tidyMembers = (schema: Row, given: Row, at: string): Checked<Row> =>
     const tidied: Record<string, unknown> = {}
     for (const [spelt, value] of Object.entries(given)) {
       const name = matchName(spelt, names)
+      if (name === undefined && at === "" && meansNothing(spelt, names)) continue
       if (name === undefined) return yield* refuse(unknownName(at ? `member of ${at}` : "argument", spelt, names))
       const place = at ? `${at}.${name}` : name
       if (isLeftOut(value)) continue

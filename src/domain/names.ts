@@ -1,6 +1,7 @@
 import * as Either from "effect/Either"
 import { distance } from "fastest-levenshtein"
 import { type Checked, refuseName } from "./checked.ts"
+import { namesMeaning } from "./meanings.ts"
 import { listed, quote } from "./text.ts"
 
 /** One form for `purchaseOrders`, `purchase-orders` and `Purchase Orders`. Dots count: they part resource from verb. */
@@ -24,11 +25,19 @@ export const nearest = (given: string, names: Iterable<string>, count = 3): Read
     .map(({ name }) => name)
 }
 
-/** "Unknown field "stauts". Nearest: …", with every valid name when there are few. */
-export const unknownName = (what: string, given: string, names: ReadonlyArray<string>): string => {
+type Meaning = (given: string, names: ReadonlyArray<string>) => ReadonlyArray<string>
+
+/** "Unknown field "stauts". Nearest: …", with every valid name when there are few. Meaning goes before spelling. */
+export const unknownName = (
+  what: string,
+  given: string,
+  names: ReadonlyArray<string>,
+  meaning: Meaning = namesMeaning
+): string => {
   const opening = `Unknown ${what} ${quote(given)}.`
   if (names.length === 0) return `${opening} There are none to choose from.`
-  const closest = nearest(given, names)
+  const meant = [...new Set(meaning(given.slice(0, LONGEST_COMPARED), names))].slice(0, 3)
+  const closest = meant.length > 0 ? meant : nearest(given, names)
   const others = names.filter((name) => !closest.includes(name))
   const rest = others.length > 0 && names.length <= FEW_ENOUGH_TO_LIST ? ` Also: ${listed(others)}.` : ""
   return `${opening} Nearest: ${closest.join(", ")}.${rest}`
@@ -47,7 +56,14 @@ export const findName = (what: string, given: string, names: ReadonlyArray<strin
   return name === undefined ? refuseName(unknownName(what, given, names)) : Either.right(name)
 }
 
-export const findNamed = <A>(what: string, given: string, named: ReadonlyMap<string, A>, advice = ""): Checked<A> => {
+export const findNamed = <A>(
+  what: string,
+  given: string,
+  named: ReadonlyMap<string, A>,
+  { advice = "", meaning }: { readonly advice?: string; readonly meaning?: Meaning } = {}
+): Checked<A> => {
   const found = named.get(given) ?? named.get(matchName(given, [...named.keys()]) ?? given)
-  return found === undefined ? refuseName(unknownName(what, given, [...named.keys()]) + advice) : Either.right(found)
+  return found === undefined
+    ? refuseName(unknownName(what, given, [...named.keys()], meaning) + advice)
+    : Either.right(found)
 }

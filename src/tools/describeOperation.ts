@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { describe, withoutProse } from "../domain/contract/describe.ts"
 import { toolFor } from "../domain/contract/routes.ts"
 import { type Row, sizeOf } from "../domain/json.ts"
+import { cautionFor } from "../domain/xos/cautions.ts"
 import type { Catalog } from "../layers/Catalog.ts"
 import { XosConfig } from "../layers/Config.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
@@ -12,8 +13,7 @@ import { findOperation, text } from "./inputs.ts"
 export const describeOperation: Tool<Catalog | XosConfig | WritePolicy> = defineTool({
   name: "xos_describe_operation",
   title: "Describe an operation",
-  description:
-    "An operation's parameters, body and response schema, and whether it is allowed. For a list: the row's fields.",
+  description: "An operation's parameters, body and response. For a list: its fields and what they refer to.",
   annotations: { readOnlyHint: true },
   narrowing: "The operator can raise --max-result-chars.",
   input: Schema.Struct({ operation_id: text("Such as purchaseOrders.list") }),
@@ -22,6 +22,7 @@ export const describeOperation: Tool<Catalog | XosConfig | WritePolicy> = define
     const { details, id, method, module, path } = operation
     const decision = (yield* WritePolicy).decide(operation)
     const described = describe(operation)
+    const caution = cautionFor(id)
     const whole = {
       operation: {
         id,
@@ -35,6 +36,7 @@ export const describeOperation: Tool<Catalog | XosConfig | WritePolicy> = define
         allowed: decision.verdict === "allowed",
         ...(decision.verdict !== "allowed" && { why_not: decision.detail })
       },
+      ...(caution && { caution }),
       ...described
     }
     const { maxResultChars } = yield* XosConfig

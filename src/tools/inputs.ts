@@ -6,8 +6,9 @@ import type { BadArguments } from "../domain/checked.ts"
 import type { Operation } from "../domain/contract/Contract.ts"
 import type { Method } from "../domain/contract/digest.ts"
 import { type StandardVerb, standardOperation, toolFor } from "../domain/contract/routes.ts"
-import { isRow, parseJson, type Row } from "../domain/json.ts"
+import { isRow, type Row } from "../domain/json.ts"
 import { splitList } from "../domain/text.ts"
+import { itemsIn } from "../domain/values/read.ts"
 import { type ContractUnavailable, InvalidParams } from "../errors/ToolError.ts"
 import { Catalog } from "../layers/Catalog.ts"
 
@@ -33,15 +34,13 @@ export const wholeNumber = (minimum: number, maximum: number, description: strin
     Schema.filter((value) => Number.isInteger(value) && value >= minimum && value <= maximum)
   ).annotations(advertised({ type: "integer", minimum, maximum }, description))
 
-const itemsIn = (given: string): ReadonlyArray<string> => {
-  const parsed = given.trimStart().startsWith("[") ? parseJson(given) : undefined
-  return Array.isArray(parsed) ? parsed.flatMap((item) => splitList(String(item))) : splitList(given)
-}
+const namesIn = (given: string): ReadonlyArray<string> =>
+  (itemsIn(given) ?? [given]).flatMap((item) => splitList(String(item)))
 
 /** Advertised as comma-separated text; an array of the same items means the same. */
 export const commaList = (description?: string): Schema.Schema<ReadonlyArray<string>, string | ReadonlyArray<string>> =>
   Schema.transform(Schema.Union(Schema.String, Schema.Array(Schema.String)), Schema.Array(Schema.String), {
-    decode: (given) => [given].flat().flatMap(itemsIn),
+    decode: (given) => [given].flat().flatMap(namesIn),
     encode: (items) => items
   })
     .pipe(Schema.filter((items) => items.length <= MOST_MEMBERS || `has more than ${MOST_MEMBERS} items`))

@@ -4,6 +4,7 @@ import { type Contract, memoise, type Resource } from "../domain/contract/Contra
 import { toolFor } from "../domain/contract/routes.ts"
 import { groupBy, type Row, sizeOf } from "../domain/json.ts"
 import { findName } from "../domain/names.ts"
+import { cautionFor } from "../domain/xos/cautions.ts"
 import { InvalidParams } from "../errors/ToolError.ts"
 import { Catalog } from "../layers/Catalog.ts"
 import { XosConfig } from "../layers/Config.ts"
@@ -60,8 +61,7 @@ const moduleListing = (resources: ReadonlyArray<Resource>, budget: number): Row 
 export const listResources: Tool<Catalog | XosConfig | WritePolicy> = defineTool({
   name: "xos_list_resources",
   title: "Find operations",
-  description:
-    "Find operations. Start with query: it is the cheapest way. module lists one module's resources; no argument gives an overview of all (about 5,000 tokens).",
+  description: "Find operations by query (cheapest) or by module. No argument lists them all (5,000 tokens).",
   annotations: { readOnlyHint: true },
   narrowing: "Pass query, or module.",
   input: Schema.Struct({
@@ -90,12 +90,16 @@ export const listResources: Tool<Catalog | XosConfig | WritePolicy> = defineTool
       (operation) => !module || operation.module === module
     )
     return {
-      matches: matches.map((operation) => ({
-        operation_id: operation.id,
-        summary: operation.summary,
-        tool: toolFor(operation),
-        allowed: decide(operation).verdict === "allowed"
-      }))
+      matches: matches.map((operation) => {
+        const caution = cautionFor(operation.id)
+        return {
+          operation_id: operation.id,
+          summary: operation.summary,
+          tool: toolFor(operation),
+          allowed: decide(operation).verdict === "allowed",
+          ...(caution && { caution })
+        }
+      })
     }
   })
 })

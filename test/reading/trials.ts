@@ -1,5 +1,11 @@
 // One seeded trial: list, aggregate and a plan's rows each equal the oracle's, or the call is refused with its cause.
 import assert from "node:assert/strict"
+import { Chunk, Effect, Schema, Stream } from "effect"
+import { tools as allTools, defineTool } from "../../src/index.ts"
+import { Rows } from "../../src/layers/Rows.ts"
+import { select } from "../../src/programs/read/select.ts"
+import { inNamedZone } from "../../src/programs/read/zone.ts"
+import { findStandard, object } from "../../src/tools/inputs.ts"
 import { inProcess } from "../support/inProcess.ts"
 import { dayIn, departuresOf, dice, fillRecords, isSorted, queryOf } from "./oracle.ts"
 
@@ -12,8 +18,37 @@ class Refused extends Error {}
 
 const ids = (rows) => rows.map(({ id }) => id).sort()
 
+/** No tool of the server's own shows a sorted stream whole. */
+const streamTool = defineTool({
+  name: "stream",
+  description: "The ids of the records that a selection streams.",
+  annotations: { readOnlyHint: true },
+  input: Schema.Struct({ selection: object(), zone: Schema.String }),
+  run: ({ selection, zone }) =>
+    Effect.gen(function* () {
+      const query = yield* inNamedZone(select(yield* findStandard("records", "list"), selection), zone)
+      const rows = yield* Stream.runCollect((yield* Rows).stream(query))
+      return { ids: Chunk.toArray(rows).map(({ id }) => id) }
+    })
+})
+
+const sortOf = (terms) => terms.map(({ descending, field }) => `${descending ? "-" : ""}${field}`)
+
+const checkStream = async (ask, _, { rows, selection, terms, zone }) => {
+  const stored = new Map(rows.map((row) => [row.id, row]))
+  const streamed = await ask("stream", { selection: { ...selection, sort: sortOf(terms) }, zone })
+  assert.deepEqual(streamed.ids.toSorted(), ids(rows))
+  assert(
+    isSorted(
+      streamed.ids.map((id) => stored.get(id)),
+      terms
+    ),
+    "the rows are out of order"
+  )
+}
+
 const checkList = async (ask, { one }, { rows, selection, terms, zone }) => {
-  const sort = terms.map(({ descending, field }) => `${descending ? "-" : ""}${field}`)
+  const sort = sortOf(terms)
   const limits = rows.length > 60 ? [37, 120, 200] : [1, 2, 7, 25, 200]
   const fields = one([undefined, "id", "title,progress_pct,wbs_code,owner_party_id"])
   const stored = new Map(rows.map((row) => [row.id, row]))
@@ -77,7 +112,7 @@ const checkPlan = async (ask, { below }, { rows, selection, zone }, sandbox) => 
   )
 }
 
-const CHECKS = { list: checkList, aggregate: checkTotals, plan: checkPlan }
+const CHECKS = { list: checkList, stream: checkStream, aggregate: checkTotals, plan: checkPlan }
 
 /** Adds to `tally` how each call ended, and throws on a third outcome. */
 export const runTrial = async (sandbox, seed, tally, tools = Object.keys(CHECKS)) => {
@@ -87,7 +122,8 @@ export const runTrial = async (sandbox, seed, tally, tools = Object.keys(CHECKS)
   const peopleDepartures = roll.one([undefined, { ignoresFilters: true }, { onlyFiltersAndSortsBy: ["created_at"] }])
   sandbox.setDepartures("records", departures)
   sandbox.setDepartures("people", peopleDepartures)
-  const { call, close } = await inProcess(sandbox, { write: ["records"], maxResultChars: roll.one([20_000, 400_000]) })
+  const settings = { write: ["records"], maxResultChars: roll.one([40_000, 400_000]) }
+  const { call, close } = await inProcess(sandbox, settings, { toolList: [...allTools, streamTool] })
   let last
   const ask = async (name, args) => {
     last = { name, args }

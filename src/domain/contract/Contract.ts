@@ -1,5 +1,6 @@
 import type { Checked } from "../checked.ts"
 import { asRow, groupBy, type Row } from "../json.ts"
+import { operationsMeaning, resourcesMeaning } from "../meanings.ts"
 import { findNamed } from "../names.ts"
 import type { Mark } from "../policy/classify.ts"
 import type { DigestIndex, Method, OperationDetails, Parameter } from "./digest.ts"
@@ -122,11 +123,11 @@ export class Contract {
   }
 
   findOperation(id: string): Checked<Operation> {
-    return findNamed("operation", id, this.operations, SEARCH)
+    return findNamed("operation", id, this.operations, { advice: SEARCH, meaning: operationsMeaning })
   }
 
   findResource(name: string): Checked<Resource> {
-    return findNamed("resource", name, this.resources, SEARCH)
+    return findNamed("resource", name, this.resources, { advice: SEARCH, meaning: resourcesMeaning })
   }
 }
 

@@ -1,7 +1,8 @@
 import { asArray, asRow, asText, isRow, omit, type Row } from "../json.ts"
+import { referenceOf } from "../query/references.ts"
 import { words } from "../text.ts"
 import { type Contract, type Operation, schemaName } from "./Contract.ts"
-import { pageRowSchema } from "./shapes.ts"
+import { pageRowSchema, rowShape } from "./shapes.ts"
 import { mapSubschemas } from "./slimSchema.ts"
 
 const FILLER = new Set(["a", "an", "the", "of", "this", "its", "s", "row", "id", "identifier", "unique"])
@@ -62,7 +63,17 @@ export interface Described {
   readonly parameters: ReadonlyArray<Row>
   readonly request_body: Row | null
   readonly response: Row | null
+  /** For a list: the resource and field that each reference matches. */
+  readonly references?: Row
 }
+
+const referencesIn = (list: Operation): Row =>
+  Object.fromEntries(
+    [...rowShape(list).fields.values()].flatMap((field) => {
+      const referent = field.name === "org_id" ? undefined : referenceOf(list, field)
+      return referent ? [[field.name, `${referent.list.resource}.${referent.key}`]] : []
+    })
+  )
 
 /** What a caller needs to make the call, with references resolved. */
 export const describe = (operation: Operation): Described => {
@@ -79,7 +90,8 @@ export const describe = (operation: Operation): Described => {
         })
     })),
     request_body: named(contract, details.body, "sent"),
-    response: named(contract, pageRowSchema(operation) ?? details.response, "returned")
+    response: named(contract, pageRowSchema(operation) ?? details.response, "returned"),
+    ...(operation.paged && { references: referencesIn(operation) })
   }
 }
 

@@ -1,5 +1,6 @@
 // The one filter language, from what a caller wrote to conditions.
 import * as Either from "effect/Either"
+import { MOST_MEMBERS } from "../arguments.ts"
 import { type Checked, refuse } from "../checked.ts"
 import type { Operation } from "../contract/Contract.ts"
 import { membersOf } from "../contract/shapes.ts"
@@ -25,6 +26,11 @@ const SPELLINGS = new Map(
     contains: "includes has icontains"
   }).flatMap(([operator, spellings]) => spellings.split(" ").map((spelling) => [spelling, operator] as const))
 )
+
+const MOST_TESTS = 50
+
+const tooManyTests = (): Checked<never> =>
+  refuse(`A filter has at most ${MOST_TESTS} tests. For many values of one field, use "in".`)
 
 /** One operator of one field, as it is being read. */
 interface Clause {
@@ -66,6 +72,8 @@ const readSet = (
 const readList = (clause: Clause, operator: "in" | "not_in", given: unknown): Checked<Test> => {
   const items = itemsIn(given)
   if (!items?.length) return refuse(`${clause.at} takes a list that is not empty, not ${quote(given)}.`)
+  if (items.length > MOST_MEMBERS)
+    return refuse(`${clause.at} has more than ${MOST_MEMBERS} values. Split it into several calls.`)
   const isSplit = (item: unknown): boolean => typeof item === "string" && item.includes(",")
   const unsafe = operator === "in" && valueFieldOf(clause.path).kind === "text" ? items.find(isSplit) : undefined
   return unsafe === undefined
@@ -134,6 +142,7 @@ const readTests = (clause: Clause, operator: string, given: unknown): ReadonlyAr
 /** A list contains some items if it has each of them. */
 const readAll = (clause: Clause, given: unknown): ReadonlyArray<Checked<Test>> => {
   const items = itemsIn(given)
+  if (items && items.length > MOST_TESTS) return [tooManyTests()]
   return items?.length ? items.map((item) => readSet(clause, "in", [item])) : [readList(clause, "in", given)]
 }
 
@@ -178,6 +187,7 @@ const parseMember = (
   }
   if (!/^\$?and$/i.test(name)) return parseField(list, name, given, calendar)
   const parts: ReadonlyArray<unknown> = [given].flat()
+  if (parts.length > MOST_TESTS) return tooManyTests()
   return parts.every(isRow)
     ? Either.map(Either.all(parts.map((part) => parseFilter(list, part, calendar))), (each) => each.flat())
     : refuse(`filter.${name} takes a list of filters, not ${quote(given)}.`)
@@ -185,7 +195,7 @@ const parseMember = (
 
 /** The conditions of a filter, all of which must hold. */
 export const parseFilter = (list: Operation, filter: Row, calendar?: Calendar): Checked<ReadonlyArray<Condition>> =>
-  Either.map(
+  Either.flatMap(
     Either.all(Object.entries(filter).map(([name, given]) => parseMember(list, name, given, calendar))),
-    (each) => each.flat()
+    (each) => (each.flat().length > MOST_TESTS ? tooManyTests() : Either.right(each.flat()))
   )

@@ -1,12 +1,13 @@
 import * as Either from "effect/Either"
 import { type Checked, refuseName } from "../checked.ts"
 import type { Field } from "../contract/shapes.ts"
+import { groupBy } from "../json.ts"
 import { fold } from "../names.ts"
+import { unaccent } from "../search/text.ts"
 import { listed, quote } from "../text.ts"
 
 /** One form for `Núñez`, `nunez` and ` NUNEZ `. */
-export const loosely = (text: string): string =>
-  text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ").trim()
+export const loosely = (text: string): string => unaccent(text).toLowerCase().replace(/\s+/g, " ").trim()
 
 export const quoted = (values: Iterable<unknown>, limit = 12): string =>
   listed(
@@ -20,33 +21,34 @@ const WILDCARDS = /[%*]+/
 export const withoutWildcards = (text: string): string =>
   text.replace(/^[%*\s]+/, "").replace(/(?<![%*\s])[%*\s]+$/, "")
 
-/** Whether a stored value is what was typed, but for case, accents, spacing and wildcards. */
-export const resembles = (typed: string): ((stored: string) => boolean) => {
-  const [first = "", ...later] = loosely(typed).split(WILDCARDS)
-  const last = later.pop()
-  return (stored) => {
-    const text = loosely(stored)
-    if (last === undefined) return text === first
-    let at = text.startsWith(first) ? first.length : -1
-    for (const part of later) at = at < 0 || !text.includes(part, at) ? -1 : text.indexOf(part, at) + part.length
-    return at >= 0 && text.slice(at).endsWith(last)
+const fitsParts = ([first = "", ...later]: ReadonlyArray<string>, text: string): boolean => {
+  let at = text.startsWith(first) ? first.length : -1
+  for (const part of later.slice(0, -1))
+    at = at < 0 || !text.includes(part, at) ? -1 : text.indexOf(part, at) + part.length
+  return at >= 0 && text.slice(at).endsWith(later.at(-1) ?? "")
+}
+
+/** Finds, among some stored values, those that are what was typed but for case, accents, spacing and wildcards. */
+export const spellingsAmong = (stored: Iterable<string>): ((typed: string) => ReadonlyArray<string>) => {
+  const byLooseForm = groupBy(stored, loosely)
+  return (typed) => {
+    const parts = loosely(typed).split(WILDCARDS)
+    const patterned = parts.length > 1 && parts.some((part) => part !== "") ? [...byLooseForm] : []
+    return (
+      byLooseForm.get(loosely(typed)) ?? patterned.flatMap(([form, values]) => (fitsParts(parts, form) ? values : []))
+    )
   }
 }
 
 /** The stretch of a stored value that is the typed text, but for case and accents, as it is spelt there. */
 export const stretchLike = (typed: string, stored: string): string | undefined => {
   const wanted = loosely(typed)
-  if (!loosely(stored).includes(wanted)) return undefined
+  if (wanted === "" || !loosely(stored).includes(wanted)) return undefined
   const letters = stored.match(/\s+|\P{M}\p{M}*/gu) ?? []
   const plain = letters.map((letter) => loosely(letter) || " ")
-  const start = plain.findIndex((_, at) =>
-    plain
-      .slice(at, at + wanted.length)
-      .join("")
-      .startsWith(wanted)
-  )
-  const end = plain.findIndex((_, at) => at >= start && plain.slice(start, at + 1).join("").length >= wanted.length)
-  return start < 0 ? undefined : letters.slice(start, end + 1).join("")
+  const letterAt = plain.flatMap((form, at) => Array.from({ length: form.length }, () => at))
+  const start = plain.join("").indexOf(wanted)
+  return start < 0 ? undefined : letters.slice(letterAt[start], (letterAt[start + wanted.length - 1] ?? 0) + 1).join("")
 }
 
 /** The field's own spelling of a state or a code: `Active` for `active`, `USD` for `usd`. Free text is left alone. */

@@ -33,6 +33,7 @@ export const REFERENCES: ReadonlyArray<KnownReference> = [
   { fields: names("urid"), target: "canonCategories", source: "migrations/0310" },
   { fields: names("team_code"), target: "canonTeams", source: "migrations/0310" },
   { fields: names("*run_of_show_id"), target: "runsOfShow", source: "handlers/show.ts" },
+  { fields: names("permitRequirements.rule"), target: "canonPermitRules", source: "handlers/parts/safety-permits.ts" },
   { fields: names("group_id"), target: "workforceGroups", source: "handlers/workforce.ts" },
   { fields: names("canon_rate_card_id"), target: "canonStdLaborRateCards", source: "migrations/0340" },
   {

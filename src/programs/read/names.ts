@@ -22,44 +22,44 @@ import { lookThrough } from "./lookThrough.ts"
 const MOST_ROWS_SEARCHED = 20_000
 const MOST_CANDIDATES = 8
 const MOST_NAMES_NOTED = 5
+/** Finding the nearest names compares with every row. */
+const MOST_MISSES_HELPED = 20
 
 /** A row under one of the things that it is called. */
 interface Candidate {
   readonly key: unknown
   readonly handle: FieldPath
   readonly value: string
-  /** Enough to tell it from a namesake. */
-  readonly description: string
+  readonly row: Row
 }
 
-const describe = ({ key, list }: Referent, row: Row, value: string): string => {
+/** Enough to tell a row from its namesake. */
+const describe = ({ list }: Referent, { key, row, value }: Candidate): string => {
   const details = [...identifyingFields(list), "project_id", "archived_at"].filter(
     (name) => isScalar(row[name]) && String(row[name]) !== value
   )
-  return `${quote(row[key])} (${[quote(value), ...details.map((name) => `${name} ${quote(row[name])}`)].join(", ")})`
+  return `${quote(key)} (${[quote(value), ...details.map((name) => `${name} ${quote(row[name])}`)].join(", ")})`
 }
 
-const choose = ({ list }: Referent, name: string, fitting: ReadonlyArray<Candidate>): Checked<unknown> | undefined => {
-  const rows = [...new Map(fitting.map((candidate) => [candidate.key, candidate])).values()]
-  if (rows.length <= 1) return rows[0] && Either.right(rows[0].key)
-  const shown = listed(
-    rows.map(({ description }) => description),
+const describeAll = (referent: Referent, candidates: ReadonlyArray<Candidate>): string =>
+  listed(
+    candidates.map((candidate) => describe(referent, candidate)),
     MOST_CANDIDATES
   )
-  return refuse(`${quote(name)} could be ${rows.length} rows of ${list.resource}. Give the id of one: ${shown}.`)
+
+const choose = (referent: Referent, name: string, fitting: ReadonlyArray<Candidate>): Checked<unknown> | undefined => {
+  const rows = [...new Map(fitting.map((candidate) => [candidate.key, candidate])).values()]
+  if (rows.length <= 1) return rows[0] && Either.right(rows[0].key)
+  return refuse(
+    `${quote(name)} could be ${rows.length} rows of ${referent.list.resource}. Give the id of one: ${describeAll(referent, rows)}.`
+  )
 }
 
-const noneIs = ({ list }: Referent, name: string, all: ReadonlyArray<Candidate>): Checked<never> => {
+const noneIs = (referent: Referent, name: string, all: ReadonlyArray<Candidate>): Checked<never> => {
   const byValue = groupBy(all, ({ value }) => value)
   const closest = nearest(name, byValue.keys()).flatMap((value) => byValue.get(value) ?? [])
-  const hint =
-    closest.length > 0
-      ? ` Nearest: ${listed(
-          closest.map(({ description }) => description),
-          MOST_CANDIDATES
-        )}.`
-      : ""
-  return refuse(`No row of ${list.resource} has the id, name or number ${quote(name)}.${hint}`)
+  const hint = closest.length > 0 ? ` Nearest: ${describeAll(referent, closest)}.` : ""
+  return refuse(`No row of ${referent.list.resource} has the id, name or number ${quote(name)}.${hint}`)
 }
 
 /**
@@ -85,7 +85,7 @@ export const findByName = Effect.fnUntraced(function* (
           .valuesAt(row, handle)
           .filter(isScalar)
           .map(String)
-          .map((value) => ({ key: row[key], handle, value, description: describe(referent, row, value) }))
+          .map((value) => ({ key: row[key], handle, value, row }))
       )
     )
 
@@ -124,6 +124,7 @@ export const findByName = Effect.fnUntraced(function* (
   const all = isComplete ? candidatesIn(rows, texts) : []
   const byLooseValue = groupBy(all, ({ value }) => loosely(value))
 
+  let misses = 0
   const loose = (name: string): Checked<unknown> => {
     if (!isComplete)
       return refuse(
@@ -131,7 +132,10 @@ export const findByName = Effect.fnUntraced(function* (
       )
     const fitting = byLooseValue.get(loosely(name)) ?? []
     const whole = fitting.filter(({ handle }) => !isPartOfName(handle))
-    return choose(referent, name, whole.length > 0 ? whole : fitting) ?? noneIs(referent, name, all)
+    return (
+      choose(referent, name, whole.length > 0 ? whole : fitting) ??
+      noneIs(referent, name, misses++ < MOST_MISSES_HELPED ? all : [])
+    )
   }
   return new Map(names.map((name) => [name, chosen.get(name) ?? loose(name)]))
 })

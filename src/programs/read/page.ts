@@ -8,6 +8,7 @@ import { pathsIn } from "../../domain/query/query.ts"
 import { Related } from "../../domain/query/Related.ts"
 import { toTable } from "../../domain/query/table.ts"
 import { cautionFor } from "../../domain/xos/cautions.ts"
+import { VENDORS_HAVE_NO_NAME } from "../../domain/xos/references.ts"
 import { InvalidParams, type ToolError } from "../../errors/ToolError.ts"
 import { XosConfig } from "../../layers/Config.ts"
 import { CurrentCall, note } from "../../layers/CurrentCall.ts"
@@ -79,6 +80,7 @@ export const pageResult = Effect.fnUntraced(function* (
     expanded
   )
   if (expanded.length > 0) yield* (yield* Rows).follow(related, page.rows, expanded)
+  if (expanded.some(({ links }) => links.at(-1)?.list.resource === "vendors")) yield* note(VENDORS_HAVE_NO_NAME)
   yield* noteUnresolved(page.unresolved)
   if (page.paused)
     yield* note("Time or the rate limit ran out before the page was full. More rows may match: go on with next_cursor.")

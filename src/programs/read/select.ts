@@ -43,9 +43,7 @@ export const draft = Effect.fnUntraced(function* (
   const query = yield* withCalendar((calendar) => parseQuery(list, given, calendar))
   if (query.conditions.length + query.sort.length === 0) return query
   yield* authoriseLinks(pathsIn(query))
-  for (const { path, respelt = [] } of query.conditions) {
-    for (const [typed, stored] of respelt) yield* noteTaken(path, typed, stored)
-  }
+  for (const { path, respelt = [] } of query.conditions) yield* noteTaken(path, respelt)
   return { ...query, conditions: yield* Effect.forEach(query.conditions, (condition) => withIds(list, condition)) }
 })
 

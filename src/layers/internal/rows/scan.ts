@@ -11,6 +11,7 @@ import { column, where } from "../../../domain/query/query.ts"
 import { Related } from "../../../domain/query/Related.ts"
 import { BadResponse } from "../../../errors/ToolError.ts"
 import type { ReadError } from "../../Reader.ts"
+import { mayMatchNull } from "./proof.ts"
 import { LARGEST_PAGE, type OrderNotKept, sortName } from "./requests.ts"
 import { type Ask, type Fetched, isKnownNullable, type Source } from "./source.ts"
 
@@ -44,19 +45,31 @@ const run = (lanes: ReadonlyArray<Lane>): Stream.Stream<ReadonlyArray<Scanned>, 
     )
   )
 
+/** XOS's cursor loses the rows that have null in a field that it goes by, so there must be none. */
+const checkCursorFields = Effect.fnUntraced(function* (source: Source, ask: Ask, edge: Row) {
+  const { operation: list } = source.query
+  for (const name of Object.keys(edge).filter((one) => mayMatchNull(source, one))) {
+    const isNull = where(list, name, { operator: "is_null", value: true })
+    const { rows } = yield* source.fetch({ conditions: [isNull, ...ask.conditions], sort: [], limit: 1 })
+    // Where XOS ignores this filter too, the contract's word is all that there is to go by.
+    if (edge[name] === null || rows.some((row) => row[name] === null || isKnownNullable(source, name))) {
+      return yield* new BadResponse({
+        detail: `XOS pages ${list.resource} only by ${name}, and may lose the rows whose ${name} is null. Narrow the filter to at most ${LARGEST_PAGE} rows.`
+      })
+    }
+  }
+})
+
 /** Follows XOS's own cursor from a page on. */
 const inTurn = (source: Source, ask: Ask, { cursor, edge = {}, rows }: Fetched): Lane => {
   if (cursor === undefined) return Effect.succeed({ rows, next: [] })
-  const unsafe = Object.keys(edge).find((name) => edge[name] === null || isKnownNullable(source, name))
-  if (unsafe !== undefined) {
-    return new BadResponse({
-      detail: `XOS pages ${source.query.operation.resource} only by ${unsafe}, and loses the rows where that is null. Narrow the filter to at most ${LARGEST_PAGE} rows.`
-    })
-  }
-  const following = Effect.flatMap(source.narrowing, (narrowing) =>
-    source.fetch({ ...ask, conditions: [...ask.conditions, ...narrowing], after: cursor })
-  )
-  return Effect.succeed({ rows, next: [Effect.flatMap(following, (page) => inTurn(source, ask, page))] })
+  const next = { ...ask, after: cursor }
+  const following = Effect.gen(function* () {
+    if (ask.after === undefined || Object.values(edge).includes(null)) yield* checkCursorFields(source, ask, edge)
+    const page = yield* source.fetch({ ...next, conditions: [...ask.conditions, ...(yield* source.narrowing)] })
+    return yield* inTurn(source, next, page)
+  })
+  return Effect.succeed({ rows, next: [following] })
 }
 
 /** The first page, by key if XOS will sort by it: a key is never null and never ties. */
@@ -145,19 +158,27 @@ const whole = (source: Source): Lane =>
     return isByUuid ? inKeyRanges(source, key, ask, first) : inTurn(source, ask, first)
   })
 
+const keeping = (isWanted: (row: Row) => boolean, lane: Lane): Lane =>
+  Effect.map(lane, ({ next, rows }) => ({
+    rows: rows.filter(isWanted),
+    next: next.map((later) => keeping(isWanted, later))
+  }))
+
 /** A lane for each part of an `in` that is too long for one request. None if the query has no such condition. */
 const partsOf = (source: Source): ReadonlyArray<Lane> => {
   const { key, lessons, query } = source
-  for (const condition of key === undefined ? [] : query.conditions) {
+  for (const condition of query.conditions) {
     if (condition.operator !== "in" || !isColumn(condition.path) || condition.values.some(isSpan)) continue
     const hint = hintName({ field: condition.path.field.name, operator: "in" })
     const parts = inParts(condition.values).map((values) => ({ ...condition, values }))
     if (parts.length < 2 || lessons.useless.has(hint)) continue
     return parts.map((part) =>
       Effect.flatMap(open(source, [part]), ([ask, page]): Lane => {
-        if (page.rows.every((row) => judge(part, row, new Related([])) === "yes")) return inTurn(source, ask, page)
-        if (part.values.length > 1) lessons.useless.add(hint)
-        return new PartsAreNoUse()
+        const isInPart = (row: Row): boolean => judge(part, row, new Related([])) !== "no"
+        const isHonoured = page.rows.every(isInPart)
+        if (!isHonoured && part.values.length > 1) lessons.useless.add(hint)
+        // Without a key, a scan that started again could not tell which rows it had already given.
+        return isHonoured || key === undefined ? keeping(isInPart, inTurn(source, ask, page)) : new PartsAreNoUse()
       })
     )
   }

@@ -100,24 +100,25 @@ const orderNames = ({ key, query }: Source, leg: Leg, from: Position, page: Fetc
     ? leg.order.map(({ path }) => path.field.name)
     : (from.by ?? Object.keys(page.edge ?? edgeOf(query.operation, from.after) ?? {}).filter((name) => name !== key))
 
-/** A page, with nulls in the leading field kept out where they would come first and break the cursor. */
+/**
+ * A descending order begins with its nulls, and a cursor that stands on one leads nowhere. So its first page is a large
+ * one, to get past them, and if that is not enough they are filtered out.
+ */
 const fetchValued = Effect.fnUntraced(function* (source: Source, leg: Leg, from: Position, demand: Demand) {
-  const plain = askFor(source, leg, from, demand)
-  const without = (name: string): Ask => ({
-    ...plain,
-    conditions: [where(source.query.operation, name, { operator: "is_null", value: false }), ...plain.conditions]
-  })
-  const descending = leg.isAsked && leg.order[0]?.descending ? leg.order[0].path.field.name : undefined
-  const hidesNulls = descending !== undefined && isKnownNullable(source, descending) && mayMatchNull(source, descending)
-  const ask = hidesNulls ? without(descending) : plain
+  const [first] = leg.order
+  const mayLeadWithNulls = first?.descending && !from.after && isKnownNullable(source, first.path.field.name)
+  const ask = askFor(source, leg, from, mayLeadWithNulls ? { ...demand, size: LARGEST_PAGE } : demand)
   const page = yield* source.fetch(ask)
-  const [leading] = orderNames(source, leg, from, page)
-  if (leading === undefined || from.after || !page.cursor || page.rows[0]?.[leading] !== null)
-    return { ask, page, hidesNulls }
+  const [leading = ""] = orderNames(source, leg, from, page)
+  const isStuck = ({ cursor, rows }: Fetched): boolean =>
+    cursor !== undefined && rows[0]?.[leading] === null && rows.at(-1)?.[leading] === null
+  if (from.after || !isStuck(page)) return { ask, page, hidesNulls: false }
 
-  const again = hidesNulls ? page : yield* source.fetch(without(leading))
-  if (again.rows[0]?.[leading] === null) return yield* losesNulls(source, leading)
-  return { ask: without(leading), page: { ...again, edge: again.edge ?? page.edge }, hidesNulls: true }
+  const hasValue = where(source.query.operation, leading, { operator: "is_null", value: false })
+  const narrower = { ...ask, conditions: [hasValue, ...ask.conditions], limit: LARGEST_PAGE }
+  const again = yield* source.fetch(narrower)
+  if (isStuck(again)) return yield* losesNulls(source, leading)
+  return { ask: narrower, page: { ...again, edge: again.edge ?? page.edge }, hidesNulls: true }
 })
 
 export const sortedByXos = Effect.fnUntraced(function* (

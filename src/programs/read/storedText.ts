@@ -1,0 +1,68 @@
+// What text a field really holds, found at a bounded cost.
+import * as Effect from "effect/Effect"
+import type { Row } from "../../domain/json.ts"
+import type { Condition, Test } from "../../domain/query/conditions.ts"
+import { type FieldPath, ownerOf, valueFieldOf } from "../../domain/query/paths.ts"
+import { queryOf } from "../../domain/query/query.ts"
+import { Related } from "../../domain/query/Related.ts"
+import type { ReadError } from "../../layers/Reader.ts"
+import type { Query, Rows } from "../../layers/Rows.ts"
+import { lookThrough } from "./lookThrough.ts"
+
+export const MOST_ROWS_SEARCHED = 5000
+
+/** The values of a condition that may not be spelt as they are stored. */
+export const doubtsIn = (condition: Condition): ReadonlyArray<string> => {
+  const { kind, knownChoices = [] } = valueFieldOf(condition.path)
+  if (kind !== "text") return []
+  if (condition.operator === "contains") return [condition.value]
+  return "values" in condition ? condition.values.map(String).filter((value) => !knownChoices.includes(value)) : []
+}
+
+/** The text at a path that passes through no reference. */
+export const textsAt = (rows: ReadonlyArray<Row>, path: FieldPath): ReadonlyArray<string> => {
+  const none = new Related([])
+  return rows.flatMap((row) => none.valuesAt(row, path)).filter((value) => typeof value === "string")
+}
+
+export interface Stored {
+  readonly values: ReadonlySet<string>
+  readonly isComplete: boolean
+}
+
+/** The values that a field holds on the rows that pass a test. `any` stops at the first rows that do. */
+export type Search = (test: Test | undefined, amount: "any" | "all") => Effect.Effect<Stored, ReadError, Rows>
+
+export const searchIn = (query: Query, path: FieldPath): Search => {
+  const own = { ...path, links: [] }
+  // The query's other tests make the search shorter, and some lists cannot be read without them.
+  const settled = query.conditions.filter((other) => other.path.links.length === 0 && doubtsIn(other).length === 0)
+  const among = path.links.length === 0 ? { ...query, conditions: settled } : queryOf(ownerOf(query.operation, path))
+  return (test, amount) => {
+    const values = new Set<string>()
+    const visit = (rows: ReadonlyArray<Row>): boolean => {
+      for (const text of textsAt(rows, own)) values.add(text)
+      return amount === "all" || rows.length === 0
+    }
+    const conditions = [...(test ? [{ ...test, path: own }] : []), ...among.conditions]
+    const looking = lookThrough(
+      { ...among, conditions, sort: [], fields: [path.field.name] },
+      { most: MOST_ROWS_SEARCHED, visit }
+    )
+    return Effect.map(looking, (isComplete) => ({ values, isComplete }))
+  }
+}
+
+/** Of some values, those that no row has. Each request finds at least one that some row has. */
+export const absentAmong = Effect.fnUntraced(function* (
+  values: ReadonlyArray<string>,
+  search: Search
+): Effect.fn.Return<ReadonlyArray<string>, ReadError, Rows> {
+  let absent = values
+  while (absent.length > 0) {
+    const found = (yield* search({ operator: "in", values: absent }, "any")).values
+    if (found.size === 0) break
+    absent = absent.filter((value) => !found.has(value))
+  }
+  return absent
+})
