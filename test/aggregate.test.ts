@@ -7,6 +7,7 @@ import { inProcess } from "./support/inProcess.ts"
 import { until } from "./support/raw.ts"
 
 const SPEND = "sum(quantity*unit_price_minor)"
+const MONEY = [SPEND, "avg(unit_price_minor)", "min(unit_price_minor)", "max(unit_price_minor)"]
 
 test("totals agree with a plain count over the same rows", async () => {
   const { sandbox } = await world({ rateLimit: UNLIMITED })
@@ -77,18 +78,14 @@ test("totals agree with a plain count over the same rows", async () => {
             "avg(unit_price_minor)": over((prices) => total(prices) / prices.length),
             "min(unit_price_minor)": over((prices) => Math.min(...prices)),
             "max(unit_price_minor)": over((prices) => Math.max(...prices)),
+            ...(priced.length < own.length && {
+              nulls: Object.fromEntries(MONEY.map((label) => [label, own.length - priced.length]))
+            }),
             unpriced: own.length - priced.length,
             masked: 0
           }
         })
-        const metrics = [
-          "count",
-          SPEND,
-          "sum(quantity)",
-          "avg(unit_price_minor)",
-          "min(unit_price_minor)",
-          "max(unit_price_minor)"
-        ]
+        const metrics = ["count", "sum(quantity)", ...MONEY]
         const result = await ok("xos_aggregate", { resource: "poLines", filter, group_by: by, metrics, limit: 1000 })
         expect(result).toMatchObject({ complete: true, group_count: expected.length })
         expect(result.groups).toEqual(expect.arrayContaining(expected))
@@ -117,10 +114,11 @@ test("masked and null values are counted, never added, and a sum of nothing is n
   expect(
     await ok("xos_aggregate", { resource: "records", filter: { title: "None" }, metrics: "count, sum(progress_pct)" })
   ).toEqual({
-    groups: [{ count: 0, "sum(progress_pct)": null, unpriced: 0, masked: 0 }],
+    groups: [{ count: 0, "sum(progress_pct)": null, masked: 0 }],
     group_count: 1,
     scanned: 0,
-    complete: true
+    complete: true,
+    notes: ['No row was found with "None" in title.']
   })
 })
 
@@ -179,15 +177,16 @@ test("hours by day follow the time zone, across a clock change", async () => {
   const hours = "hours(clock_in, clock_out)"
   const totals = async (more) =>
     (await ok("xos_aggregate", { resource: "timeEntries", metrics: [hours], ...more })).groups.map(Object.values)
+  const open = { [hours]: 1 }
   expect(await totals({ group_by: "day(clock_in)", time_zone: "America/New_York" })).toEqual([
-    ["2027-03-13", 5.5, 0, 0],
-    ["2027-03-15", 0.25, 1, 0]
+    ["2027-03-13", 5.5, 0],
+    ["2027-03-15", 0.25, open, 0]
   ])
-  expect(await totals({ group_by: "day(clock_in)", sort: hours })).toEqual([
-    ["2027-03-15", 0.25, 1, 0],
-    ["2027-03-14", 5.5, 0, 0]
+  expect(await totals({ group_by: "day(clock_in)", sort: hours, time_zone: "UTC" })).toEqual([
+    ["2027-03-15", 0.25, open, 0],
+    ["2027-03-14", 5.5, 0]
   ])
-  expect(await totals({ group_by: "month(clock_in)" })).toEqual([["2027-03", 5.75, 1, 0]])
+  expect(await totals({ group_by: "month(clock_in)", time_zone: "UTC" })).toEqual([["2027-03", 5.75, open, 0]])
 })
 
 test("what cannot be totalled is -32602 with the forms that work", async () => {
@@ -197,6 +196,7 @@ test("what cannot be totalled is -32602 with the forms that work", async () => {
     [{ metrics: ["sum(quantty)"] }, /Nearest: quantity.*sum\(f\*g\)/],
     [{ metrics: ["sum(description)"] }, /kind text.*quantity.*sum\(f\*g\)/],
     [{ metrics: ["sum(unit_price_minor*unit_price_minor)"] }, /money by money/],
+    [{ metrics: ["sum(purchase_order_id.tax_minor)"] }, /once for each row that refers to it/],
     [{ group_by: "week(created_at)" }, /day\(f\) and month\(f\)/],
     [{ group_by: "day(quantity)" }, /needs a date/],
     [{ sort: "quantity" }, /Unknown sort key/],
@@ -244,9 +244,9 @@ test("a scan that runs out of time or rate limit gives partial_groups, never gro
     complete: false,
     detail: expect.any(String)
   })
-  sandbox.setFaults((request) => void (isApi(request) && clock.jump("23 seconds")))
-  expect(await ok("xos_aggregate", { resource: "records" })).toEqual(partial(400))
+  sandbox.setFaults((request) => void (isApi(request) && clock.jump("20 seconds")))
+  expect(await ok("xos_aggregate", { resource: "records" })).toEqual(partial(599))
   sandbox.setFaults(undefined)
-  expect(await ok("xos_aggregate", { resource: "records" })).toEqual(partial(600))
+  expect(await ok("xos_aggregate", { resource: "records" })).toEqual(partial(400))
   await close()
 })

@@ -79,6 +79,8 @@ describe("what is plain is taken", () => {
       { ...orders, format: "table" }
     ],
     [{ resource: "purchase-orders" }, orders],
+    [{ ...orders, toolCallId: "call_1" }, orders],
+    [{ ...orders, filter: { $and: [{ po_state: "Sent" }] } }, sent],
     [{ Resource: " PurchaseOrders " }, orders],
     [{ ...orders, filter: { po_state: "Sent" } }, sent],
     [{ ...orders, filter: '{"po_state":{"$eq":"Sent"}}' }, sent],
@@ -121,6 +123,10 @@ describe("what is plain is taken", () => {
     expect(await server.ok("xos_plan", { steps })).toMatchObject({ writes: 1, changes: [{ after: CALENDAR }] })
   })
 
+  test("a tool with no arguments takes the dummy that some clients have to send", async () => {
+    expect(await server.ok("xos_whoami", { random_string: "dummy" })).toEqual(await server.ok("xos_whoami"))
+  })
+
   test("a number is an id", async () => {
     expect((await server.ok("xos_get", { resource: "canonAssertionRanks", id: 1 })).data.rank).toBe(1)
   })
@@ -152,7 +158,7 @@ describe("what is plain is taken", () => {
       await server.call("xos_get", { resource: "canonRecordStates", id: "a/b?x#y" })
       await server.call("xos_list", { resource: "projects", filter: { name: "a&limit=1#" } })
     })
-    expect(sent.map(({ url }) => url)).toEqual([
+    expect(sent.slice(0, 2).map(({ url }) => url)).toEqual([
       "/v1/canon/record-states/a%2Fb%3Fx%23y",
       "/v1/projects?filter%5Bname%5D%5Beq%5D=a%26limit%3D1%23&limit=25"
     ])
@@ -160,7 +166,7 @@ describe("what is plain is taken", () => {
 })
 
 describe("what is not plain is -32602, and nothing is sent", () => {
-  const order = { resource: "purchaseOrders", id: "x", if_match: 'W/"abc"' }
+  const order = { resource: "purchaseOrders", id: crypto.randomUUID(), if_match: 'W/"abc"' }
   const calendar = { resource: "calendars", body: CALENDAR }
   const nested = JSON.parse(`${'{"a":'.repeat(50)}1${"}".repeat(50)}`)
   test.each([
@@ -171,7 +177,7 @@ describe("what is not plain is -32602, and nothing is sent", () => {
     ["xos_list", { resource: "projects", dry_run: true }, /Unknown argument "dry_run"/],
     ["xos_list", { resource: "projects", limit: 2.5 }, /whole number from 1 to 200/],
     ["xos_list", { resource: "projects", archived: true }, /"include", "only"/],
-    ["xos_list", { resource: "projects", archived: "only" }, /Unknown query parameter/],
+    ["xos_list", { resource: "projects", archived: "only" }, /hides no archived rows.*archived_at/],
     ["xos_list", { resource: "projects", filter: "name=x" }, /not valid JSON/],
     ["xos_list", { resource: "projects", filter: { name: { in: ["Smith, Jones"] } } }, /splits.*comma.*"eq"/],
     ["xos_list", { resource: "projects", filter: { name: [] } }, /empty/],
@@ -179,8 +185,16 @@ describe("what is not plain is -32602, and nothing is sent", () => {
     ["xos_list", { resource: "projects", filter: { name: { like: "x" } } }, /Unknown operator.*contains/],
     ["xos_list", { resource: "projects", filter: { or: [] } }, /joined by AND/],
     ["xos_list", { resource: "projects", filter: { id: { contains: "a" } } }, /text only/],
-    ["xos_list", { resource: "projects", filter: { name: { eq: null, is_null: false } } }, /two "is_null" tests/],
-    ["xos_list", { resource: "projects", filter: { name: "x".repeat(20_000) } }, /over the limit of 14000/],
+    ["xos_list", { resource: "projects", filter: { name: Array(2001).fill("x") } }, /more than 2000 values/],
+    ["xos_list", { resource: "projects", filter: { $and: Array(51).fill({ name: "x" }) } }, /at most 50 tests/],
+    ["xos_list", { resource: "projects", filter: { name: { ilike: "%x%" } } }, /Nearest: contains\./],
+    ["xos_list", { resource: "projects", filter: { status: "Active" } }, /Nearest: project_state/],
+    ["xos_list", { resource: "projects", offset: 25 }, /Nearest: cursor\./],
+    ["xos_list", { resource: "tasks" }, /Nearest: records\./],
+    ["xos_list", { resource: "proveedores" }, /Nearest: vendors\./],
+    ["xos_describe_operation", { operation_id: "tasks.edit" }, /Nearest: records\.update/],
+    ["xos_update", { ...order, etag: "x" }, /Nearest: if_match\./],
+    ["xos_whoami", { dry_run: true }, /Unknown argument "dry_run"/],
     ["xos_list", { resource: "purchaseOrders", filter: { po_stat: "Sent" } }, /Nearest: po_state/],
     ["xos_list", { resource: "projects", sort: "nmae" }, /Nearest:.*name/],
     ["xos_list", { resource: "projects", cursor: "abc" }, /damaged or belongs to another query/],

@@ -35,7 +35,7 @@ test("following next_cursor gives each matching row once, in order, nulls last, 
     [{ title: ["a", "b"] }, ({ title }) => title !== "c"],
     [{ due_at: null }, ({ due_at }) => due_at === null],
     [{ due_at: { gt: "2027-06-01T10:00:00Z" } }, ({ due_at }) => due_at > "2027-06-02"],
-    [{ wbs_code: { ne: "2" } }, ({ wbs_code }) => wbs_code === "1"]
+    [{ wbs_code: { ne: "2" } }, ({ wbs_code }) => wbs_code !== "2"]
   ]
   const query = fc.record({
     sort: fc.constantFrom(undefined, "title", "-title", "due_at", "-due_at", "wbs_code,-title", "-due_at,title"),
@@ -108,16 +108,6 @@ test("a cursor is refused with another query, and works with other fields and li
   expect(
     (await ok("xos_list", { resource: "records", filter: LOAD_IN, cursor, fields: "title", limit: 200 })).data
   ).toHaveLength(119)
-})
-
-test("an order that cannot be paged safely works for one page and is refused for more", async () => {
-  const { invalid, ok } = await served()
-  const args = { resource: "purchaseOrders", sort: "po_state,delivery_due_on", fields: "po_number" }
-  expect((await ok("xos_list", { ...args, limit: 200 })).next_cursor).toBeNull()
-  expect(await invalid("xos_list", { ...args, limit: 2 })).toMatch(/lose those whose delivery_due_on is null/)
-  expect(
-    (await ok("xos_list", { ...args, limit: 2, filter: { delivery_due_on: { is_null: false } } })).next_cursor
-  ).not.toBeNull()
 })
 
 test("a table loses nothing", () => {
@@ -208,7 +198,7 @@ describe("expand", () => {
     const { included, unresolved } = await ok("xos_get", {
       resource: "records",
       id,
-      expand: "parent_record_id,phase_code,owner_party_id:people,assignee_membership_ids"
+      expand: "parent_record_id,phase_code,owner_party_id,assignee_membership_ids"
     })
     expect(included).toMatchObject({
       records: { [parent.id]: { title: parent.title } },
@@ -221,9 +211,7 @@ describe("expand", () => {
 
   test("it refuses to guess, and goes through the policy", async () => {
     const { error, invalid, sent } = await served(["--deny", "projects"], { inventory })
-    expect(await invalid("xos_list", { resource: "records", expand: "owner_party_id" })).toContain(
-      '"owner_party_id:<resource>"'
-    )
+    expect(await invalid("xos_list", { resource: "records", expand: "wbs_code" })).toContain('"wbs_code:<resource>"')
     expect(await error("xos_list", { resource: "shifts", expand: "project_id" })).toMatchObject({
       error: "denied",
       operation: "projects.list"

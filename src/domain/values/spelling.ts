@@ -58,8 +58,10 @@ export const spell = ({ choices, knownChoices, name, pattern }: Field, given: st
   const [only, ...others] = values.filter((value) => fold(loosely(value)) === fold(loosely(given)))
   if (only !== undefined && others.length === 0) return Either.right(only)
   if (choices) return refuseName(`${name} cannot be ${quote(given)}. It is one of ${quoted(choices, 40)}.`)
+  if (knownChoices || pattern?.test(given) !== false) return Either.right(given)
   const text = given.trim()
+  const capitalised = text.toLowerCase().replace(/\b[a-z]/g, (letter) => letter.toUpperCase())
   return Either.right(
-    [given, text, text.toUpperCase(), text.toLowerCase()].find((form) => pattern?.test(form)) ?? given
+    [text, capitalised, text.toUpperCase(), text.toLowerCase()].find((form) => pattern.test(form)) ?? given
   )
 }

@@ -23,10 +23,11 @@ export const REFERENCES: ReadonlyArray<KnownReference> = [
     source: "handlers/finance.ts"
   },
   { fields: names("postingLines.cost_center_id"), target: "costCenters(code)", source: "handlers/finance.ts" },
+  { fields: names("*cost_center_id"), target: "costCenters", source: "migrations/0320" },
   { fields: names("postingLines.item_id"), target: "canonElements", source: "handlers/finance.ts" },
   { fields: names("costCenters.template_id"), target: "canonCostCenterTemplates", source: "migrations/0320" },
   { fields: names("*counterparty_id"), why: VENDORS_HAVE_NO_NAME, source: "migrations/0330" },
-  { fields: names("*_party_id *_by actor_id"), target: "people", source: "migrations/0310" },
+  { fields: names("owner_party_id accountable_party_id *_by actor_id"), target: "people", source: "migrations/0310" },
   { fields: names("*_enum_id"), target: "canonStdEnumerations", source: "migrations/0310" },
   { fields: names("predecessor_id successor_id"), target: "records", source: "handlers/schedule.ts" },
   { fields: names("*role_code"), target: "canonRoles", source: "migrations/0340" },

@@ -41,6 +41,9 @@ const describe = ({ list }: Referent, { key, row, value }: Candidate): string =>
   return `${quote(key)} (${[quote(value), ...details.map((name) => `${name} ${quote(row[name])}`)].join(", ")})`
 }
 
+const oneForEachRow = (candidates: ReadonlyArray<Candidate>): ReadonlyArray<Candidate> =>
+  [...groupBy(candidates, ({ key }) => key).values()].flatMap((same) => same.slice(0, 1))
+
 const describeAll = (referent: Referent, candidates: ReadonlyArray<Candidate>): string =>
   listed(
     candidates.map((candidate) => describe(referent, candidate)),
@@ -48,7 +51,7 @@ const describeAll = (referent: Referent, candidates: ReadonlyArray<Candidate>): 
   )
 
 const choose = (referent: Referent, name: string, fitting: ReadonlyArray<Candidate>): Checked<unknown> | undefined => {
-  const rows = [...new Map(fitting.map((candidate) => [candidate.key, candidate])).values()]
+  const rows = oneForEachRow(fitting)
   if (rows.length <= 1) return rows[0] && Either.right(rows[0].key)
   return refuse(
     `${quote(name)} could be ${rows.length} rows of ${referent.list.resource}. Give the id of one: ${describeAll(referent, rows)}.`
@@ -57,7 +60,7 @@ const choose = (referent: Referent, name: string, fitting: ReadonlyArray<Candida
 
 const noneIs = (referent: Referent, name: string, all: ReadonlyArray<Candidate>): Checked<never> => {
   const byValue = groupBy(all, ({ value }) => value)
-  const closest = nearest(name, byValue.keys()).flatMap((value) => byValue.get(value) ?? [])
+  const closest = oneForEachRow(nearest(name, byValue.keys()).flatMap((value) => byValue.get(value) ?? []))
   const hint = closest.length > 0 ? ` Nearest: ${describeAll(referent, closest)}.` : ""
   return refuse(`No row of ${referent.list.resource} has the id, name or number ${quote(name)}.${hint}`)
 }
