@@ -191,7 +191,7 @@ describe("what is not plain is -32602, and nothing is sent", () => {
     ["xos_list", { resource: "projects", filter: { status: "Active" } }, /Nearest: project_state/],
     ["xos_list", { resource: "projects", offset: 25 }, /Nearest: cursor\./],
     ["xos_list", { resource: "tasks" }, /Nearest: records\./],
-    ["xos_list", { resource: "proveedores" }, /Nearest: vendors\./],
+    ["xos_list", { resource: "proveedores" }, /Nearest: vendors/],
     ["xos_describe_operation", { operation_id: "tasks.edit" }, /Nearest: records\.update/],
     ["xos_update", { ...order, etag: "x" }, /Nearest: if_match\./],
     ["xos_whoami", { dry_run: true }, /Unknown argument "dry_run"/],

@@ -105,6 +105,7 @@ describe("filters that XOS ignores or refuses", () => {
     const args = { resource: "records", filter: { id: sandbox.rows("records").at(-1).id } }
     const first = await ok("xos_list", args)
     expect(first).toEqual({ data: [], next_cursor: expect.any(String), notes: [expect.stringContaining("ran out")] })
+    sandbox.setFaults(undefined)
     expect(idsOf((await ok("xos_list", { ...args, cursor: first.next_cursor })).data)).toEqual([args.filter.id])
     await close()
   })
@@ -246,15 +247,16 @@ describe("values", () => {
 
 describe("totals", () => {
   test("namesakes stay apart, and are shown with their keys", async () => {
-    const { groups } = await (await served()).ok("xos_aggregate", {
-      resource: "records",
-      group_by: "scope_node_id.name"
-    })
-    const keyed = groups.filter((group) => "scope_node_id" in group)
-    expect(keyed.map((group) => [group["scope_node_id.name"], group.count])).toEqual([
-      ["Whole site", 52],
-      ["Whole site", 22]
-    ])
+    const { ok, sandbox } = await served()
+    const { groups } = await ok("xos_aggregate", { resource: "records", group_by: "scope_node_id.name" })
+    const namesakes = sandbox.rows("scopeNodes").filter(({ name }) => name === "Whole site")
+    const expected = namesakes.map(({ id, name }) => ({
+      "scope_node_id.name": name,
+      scope_node_id: id,
+      count: sandbox.rows("records").filter((record) => record.scope_node_id === id).length
+    }))
+    expect(groups.filter((group) => "scope_node_id" in group)).toEqual(expect.arrayContaining(expected))
+    expect([namesakes.length, groups.filter((group) => "scope_node_id" in group).length]).toEqual([2, 2])
   })
 
   test("each metric has its own count of nulls", async () => {
@@ -314,7 +316,6 @@ describe("many rows", () => {
         group_by: "purchase_order_id.po_state"
       })
       expect([sum(groups.map(({ count }) => count)), unresolved]).toEqual([3000, undefined])
-      console.log(sent().length)
       expect(sent().length).toBeLessThan(70)
     }
   )

@@ -38,7 +38,6 @@ test("no known reference is followed wrongly, and at least 95% of those with a t
   expect(outcomes.filter(({ found, target }) => found !== undefined && found !== target)).toEqual([])
   const withTarget = outcomes.filter(({ target }) => target !== "-" && target !== "none")
   const missed = withTarget.filter(({ found }) => found === undefined)
-  console.log(missed, withTarget.length)
   expect(missed.length / withTarget.length, JSON.stringify(missed)).toBeLessThanOrEqual(0.05)
 })
 

@@ -1,4 +1,4 @@
-import { asRow, isMasked, isRow, type Row } from "../json.ts"
+import { asRow, isMasked, isRow, pick, type Row } from "../json.ts"
 import { canonicalKey } from "../values.ts"
 import type { FieldPath, Link } from "./paths.ts"
 import type { Referent } from "./references.ts"
@@ -17,6 +17,8 @@ interface Table {
   readonly fields: Set<string>
   /** Null for a key that was asked for and did not come back. */
   readonly rows: Map<string, Row | null>
+  /** It holds every row that there is. */
+  isWhole: boolean
 }
 
 /** A list's items, and null for an empty one. Any other value by itself. */
@@ -48,7 +50,12 @@ export class Related {
 
   private tableOf({ key, list }: Referent): Table {
     const name = `${list.resource}.${key}`
-    const table = this.tables.get(name) ?? { referent: { key, list }, fields: new Set([key]), rows: new Map() }
+    const table = this.tables.get(name) ?? {
+      referent: { key, list },
+      fields: new Set([key]),
+      rows: new Map(),
+      isWhole: false
+    }
     this.tables.set(name, table)
     return table
   }
@@ -65,16 +72,20 @@ export class Related {
       for (const link of links) {
         const table = this.tableOf(link)
         const keys = [...new Set(reached.flatMap((row) => keysIn(row, link)))]
-        for (const key of keys) if (!table.rows.has(key)) lacking.set(table, (lacking.get(table) ?? new Set()).add(key))
+        for (const key of keys)
+          if (!table.isWhole && !table.rows.has(key)) lacking.set(table, (lacking.get(table) ?? new Set()).add(key))
         reached = keys.map((key) => table.rows.get(key)).filter(isRow)
       }
     }
     return [...lacking].map(([{ fields, referent }, keys]) => ({ ...referent, fields: [...fields], keys: [...keys] }))
   }
 
-  add(wanted: Wanted, found: ReadonlyMap<string, Row>): void {
-    const { rows } = this.tableOf(wanted)
-    for (const key of wanted.keys) rows.set(key, found.get(key) ?? null)
+  /** `found` is by key. With `isWhole` it is every row of the list, so that nothing more is ever wanted of it. */
+  add(wanted: Wanted, found: ReadonlyMap<string, Row>, isWhole: boolean): void {
+    const table = this.tableOf(wanted)
+    for (const key of wanted.keys) table.rows.set(key, null)
+    for (const [key, row] of found) table.rows.set(key, pick(row, table.fields))
+    table.isWhole ||= isWhole
   }
 
   rowAt(link: Link, key: string): Row | undefined {

@@ -5,13 +5,13 @@ import * as Stream from "effect/Stream"
 import type { Operation } from "../../../domain/contract/Contract.ts"
 import type { PathValues } from "../../../domain/contract/routes.ts"
 import { keyOf, rowShape } from "../../../domain/contract/shapes.ts"
-import { groupBy, type Row } from "../../../domain/json.ts"
+import { groupBy, pick, type Row } from "../../../domain/json.ts"
 import { admitsNull, type Condition } from "../../../domain/query/conditions.ts"
-import { isColumn, VALUES_PER_REQUEST } from "../../../domain/query/hints.ts"
+import { hintName, isColumn, VALUES_PER_REQUEST } from "../../../domain/query/hints.ts"
 import { MOST_LANES } from "../../../domain/query/keyRanges.ts"
 import { type Link, pathTo } from "../../../domain/query/paths.ts"
 import { column, pathsIn, type Query, queryOf, where } from "../../../domain/query/query.ts"
-import { Related } from "../../../domain/query/Related.ts"
+import { Related, type Wanted } from "../../../domain/query/Related.ts"
 import { isScalar, readValue } from "../../../domain/values/read.ts"
 import { canonicalKey } from "../../../domain/values.ts"
 import { orAbsent, type ReadError, type Reader } from "../../Reader.ts"
@@ -161,12 +161,25 @@ export const makeMatching = (reader: Reader["Type"]): Matching => {
     return found
   })
 
+  /** Where XOS will not pick rows out, each lot of keys would cost a pass over the list. So one pass keeps all of it. */
+  const fetchWanted = Effect.fnUntraced(function* (related: Related, wanted: Wanted) {
+    const { fields, key, keys, list } = wanted
+    const takesWhole =
+      keys.length > VALUES_PER_REQUEST && lessonsOf(list).useless.has(hintName({ field: key, operator: "in" }))
+    if (!takesWhole) return related.add(wanted, yield* lookUp(wanted, keys), false)
+    const all = new Map<string, Row>()
+    yield* Stream.runForEach(batches(queryOf(list, { fields, archived: "include" }), new Related([])), ({ rows }) =>
+      Effect.sync(() => {
+        for (const row of rows) all.set(canonicalKey(String(row[key])), pick(row, fields))
+      })
+    )
+    related.add(wanted, all, true)
+  })
+
   const follow: Follow = Effect.fnUntraced(function* (related, rows, paths) {
     for (let wanted = related.wanted(rows, paths); wanted.length > 0; wanted = related.wanted(rows, paths)) {
-      yield* Effect.forEach(wanted, (one) => Effect.map(lookUp(one, one.keys), (found) => related.add(one, found)), {
-        concurrency: wanted.length > 1 ? MOST_LANES : undefined,
-        discard: true
-      })
+      const concurrency = wanted.length > 1 ? MOST_LANES : undefined
+      yield* Effect.forEach(wanted, (one) => fetchWanted(related, one), { concurrency, discard: true })
     }
   })
 

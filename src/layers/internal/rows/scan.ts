@@ -17,7 +17,7 @@ import { type Ask, type Fetched, isKnownNullable, type Source } from "./source.t
 
 export interface Scanned {
   readonly rows: ReadonlyArray<Row>
-  /** They come from a range of keys that is read once, so their keys need not be remembered. */
+  /** They come from a part of the list that is read once, so their keys need not be remembered. */
   readonly unique?: boolean
 }
 
@@ -69,7 +69,12 @@ const inTurn = (source: Source, ask: Ask, { cursor, edge = {}, rows }: Fetched):
     const page = yield* source.fetch({ ...next, conditions: [...ask.conditions, ...(yield* source.narrowing)] })
     return yield* inTurn(source, next, page)
   })
-  return Effect.succeed({ rows, next: [following] })
+  // A row's place in such an order never changes, so it cannot come round again.
+  const unique =
+    source.key !== undefined &&
+    source.key in edge &&
+    Object.keys(edge).every((name) => name === source.key || name === "created_at")
+  return Effect.succeed({ rows, unique, next: [following] })
 }
 
 /** The first page, by key if XOS will sort by it: a key is never null and never ties. */

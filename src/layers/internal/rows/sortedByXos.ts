@@ -17,7 +17,7 @@ import {
 import { column, defaultOrder, where } from "../../../domain/query/query.ts"
 import { Related } from "../../../domain/query/Related.ts"
 import type { ReadError } from "../../Reader.ts"
-import { identities, isFresh, type Position, type Stretch } from "./position.ts"
+import { identities, isFresh, type Position, START, type Stretch } from "./position.ts"
 import { losesNulls, mayMatchNull, proveNoNulls, proveOrder } from "./proof.ts"
 import { LARGEST_PAGE, type OrderNotKept } from "./requests.ts"
 import { type Ask, type Fetched, isKnownNullable, type Source } from "./source.ts"
@@ -121,6 +121,12 @@ const fetchValued = Effect.fnUntraced(function* (source: Source, leg: Leg, from:
   return { ask: narrower, page: { ...again, edge: again.edge ?? page.edge }, hidesNulls: true }
 })
 
+/** XOS still pages by the field whose nulls are wanted, so they cannot be reached. That matters unless there are none. */
+const withoutNullLeg = (source: Source, name: string): Effect.Effect<Stretch, OrderNotKept> =>
+  isKnownNullable(source, name)
+    ? losesNulls(source, name)
+    : Effect.succeed({ rows: [], positionAfter: () => START, next: undefined })
+
 export const sortedByXos = Effect.fnUntraced(function* (
   source: Source,
   leg: Leg,
@@ -131,9 +137,12 @@ export const sortedByXos = Effect.fnUntraced(function* (
   const names = orderNames(source, leg, from, page)
   const [leading, ...later] = names
   const { nulls = [] } = from
+  const unchanged = names.find((name) => nulls.includes(name))
+  if (unchanged !== undefined) return yield* withoutNullLeg(source, unchanged)
   const isWhole = isFresh(from) && page.cursor === undefined
   const splitsAt = isWhole && !hidesNulls ? undefined : leading
   const hasValue = (row: Row | undefined): boolean => splitsAt === undefined || row?.[splitsAt] !== null
+  if (splitsAt !== undefined && !page.rows.every(hasValue)) source.lessons.nullable.add(splitsAt)
   const rows = page.rows.filter((row) => hasValue(row) && nulls.every((name) => row[name] === null))
   const nullLeg = splitsAt !== undefined && mayMatchNull(source, splitsAt) ? { nulls: [...nulls, splitsAt] } : undefined
   if (isWhole && leg.isAsked) return yield* sortWhole(source, leg, from, rows, nullLeg)

@@ -1,5 +1,4 @@
 // The pages of one query, with cursors that are safe to follow.
-import { dropWhile } from "effect/Array"
 import * as Effect from "effect/Effect"
 import { isNeverNull, keyOf } from "../../../domain/contract/shapes.ts"
 import { pick, type Row } from "../../../domain/json.ts"
@@ -77,7 +76,8 @@ export const makeSource = (
     const page = yield* requestPage(reader, query, lessons, { ...ask, after: ask.after, hints, fields })
 
     const [before, edge, last] = [edgeOf(list, ask.after), edgeOf(list, page.cursor), page.rows.at(-1)]
-    const rows = before ? dropWhile(page.rows, (row) => holds(row, before)) : page.rows
+    // A page may begin with rows that the one before it ended with.
+    const rows = before ? page.rows.slice(page.rows.findLastIndex((row) => holds(row, before)) + 1) : page.rows
     if (!edge || !last) return { ...page, rows, edge }
     if (fields.length > 0 && !Object.keys(edge).every((name) => name in last)) {
       lessons.useless.add("fields")
