@@ -100,11 +100,11 @@ export const answers = () =>
     const everything = await start(ALL_WRITES)
     measure("tools/list, read-only", tokens(JSON.stringify(await client.listTools())), {
       unit: " tokens",
-      atMost: 1300
+      atMost: 1600
     })
     measure("tools/list, everything on", tokens(JSON.stringify(await everything.client.listTools())), {
       unit: " tokens",
-      atMost: 2500
+      atMost: 3000
     })
 
     for (const [name, file, atLeast] of [

@@ -203,7 +203,11 @@ describe("what is not plain is -32602, and nothing is sent", () => {
     ["xos_read", { operation_id: "canonElements.resolve" }, /needs query/],
     ["xos_read", { operation_id: "purchaseOrders.approve", id: "x" }, /Use xos_action/],
     ["xos_action", { operation_id: "calendars.delete", id: "x" }, /Use xos_delete/],
-    ["xos_action", { operation_id: "projects.archive", id: "x", body: { reason: "Done" } }, /takes no body/],
+    [
+      "xos_action",
+      { operation_id: "projects.archive", id: crypto.randomUUID(), body: { reason: "Done" } },
+      /takes no body/
+    ],
     [
       "xos_action",
       { operation_id: "records.bulkUpdate", body: { rows: [{ id: "x", set: { titel: "x" } }] } },
@@ -238,6 +242,7 @@ describe("what is not plain is -32602, and nothing is sent", () => {
   ])("%s %#", async (tool, args, message) => {
     const { outcome, sent } = await requestsDuring(() => server.invalid(tool, args))
     expect(outcome).toMatch(message)
-    expect(sent).toEqual([])
+    // An update's body is judged against its row, since unchanged read-only fields are dropped.
+    expect(sent.filter(({ operationId }) => tool !== "xos_update" || operationId !== "purchaseOrders.get")).toEqual([])
   })
 })

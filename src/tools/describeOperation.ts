@@ -3,12 +3,15 @@ import * as Schema from "effect/Schema"
 import { describe, withoutProse } from "../domain/contract/describe.ts"
 import { toolFor } from "../domain/contract/routes.ts"
 import { type Row, sizeOf } from "../domain/json.ts"
+import { lazily } from "../domain/lazy.ts"
 import { cautionFor } from "../domain/xos/cautions.ts"
 import type { Catalog } from "../layers/Catalog.ts"
 import { XosConfig } from "../layers/Config.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { findOperation, text } from "./inputs.ts"
+
+const sqlTables = lazily(() => import("../domain/sql/tables.ts"))
 
 export const describeOperation: Tool<Catalog | XosConfig | WritePolicy> = defineTool({
   name: "xos_describe_operation",
@@ -23,6 +26,7 @@ export const describeOperation: Tool<Catalog | XosConfig | WritePolicy> = define
     const decision = (yield* WritePolicy).decide(operation)
     const described = describe(operation)
     const caution = cautionFor(id)
+    const table = (yield* sqlTables).tableNameOf(operation)
     const whole = {
       operation: {
         id,
@@ -37,6 +41,7 @@ export const describeOperation: Tool<Catalog | XosConfig | WritePolicy> = define
         ...(decision.verdict !== "allowed" && { why_not: decision.detail })
       },
       ...(caution && { caution }),
+      ...(table && { table }),
       ...described
     }
     const { maxResultChars } = yield* XosConfig

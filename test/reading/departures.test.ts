@@ -144,7 +144,7 @@ describe("order", () => {
   })
 
   test("nulls that the contract does not declare are not lost, in a first or a later sort field", async () => {
-    const { invalid, ok, sandbox } = await served()
+    const { ok, sandbox, start } = await served()
     const records = sandbox.rows("records")
     for (const { id } of records.slice(-2)) sandbox.update("records", id, { phase_code: null, title: null })
     const list = { resource: "records", fields: "title,phase_code", limit: 40 }
@@ -154,11 +154,10 @@ describe("order", () => {
       if (!sort.includes(",")) expect(rows.slice(-2).map(({ title }) => title)).toEqual([null, null])
     }
     // Nothing warned of these, so the second page is refused, and the next attempt knows.
-    const late = { ...list, sort: "org_id,title" }
-    expect(await invalid("xos_list", { ...late, cursor: (await ok("xos_list", late)).next_cursor })).toMatch(
-      /title is null.*Start again/
-    )
-    expect(await allPages(ok, late)).toHaveLength(records.length)
+    const [late, fresh] = [{ ...list, sort: "org_id,title" }, await start()]
+    const { next_cursor: cursor } = await fresh.ok("xos_list", late)
+    expect(await fresh.invalid("xos_list", { ...late, cursor })).toMatch(/title is null.*Start again/)
+    expect(await allPages(fresh.ok, late)).toHaveLength(records.length)
   })
 
   test("a cursor keeps its place when the rows that it gave are gone", async () => {

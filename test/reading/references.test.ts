@@ -92,8 +92,8 @@ test("a reference that leads to no row at all is refused, in a group and in a fi
 
 test("a list's description says what each reference matches", async () => {
   const { ok } = await served()
-  expect((await ok("xos_describe_operation", { operation_id: "postingLines.list" })).references).toMatchObject({
-    cost_center_id: "costCenters.code",
-    project_id: "projects.id"
+  expect(await ok("xos_describe_operation", { operation_id: "postingLines.list" })).toMatchObject({
+    table: "posting_lines",
+    references: { cost_center_id: "costCenters.code", project_id: "projects.id" }
   })
 })

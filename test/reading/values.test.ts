@@ -243,7 +243,7 @@ describe("bodies", () => {
   })
 
   test("a row can be sent back whole, but not with a changed read-only field", async () => {
-    const { invalid, ok, row, writes } = await served(ALL_WRITES)
+    const { error, invalid, ok, row, writes } = await served(ALL_WRITES)
     const target = { resource: "purchaseOrders", id: row("purchaseOrders").id }
     const { data, etag: if_match } = await ok("xos_get", target)
     expect(await invalid("xos_update", { ...target, if_match, body: { ...data, po_state: "Sent" } })).toContain(
@@ -251,5 +251,8 @@ describe("bodies", () => {
     )
     expect((await ok("xos_update", { ...target, if_match, body: { ...data, tax_minor: 1 } })).data.tax_minor).toBe(1)
     expect(writes()[0].body).not.toHaveProperty("po_state")
+    expect(await error("xos_update", { ...target, if_match, body: { ...data, tax_minor: 2 } })).toMatchObject({
+      status: 412
+    })
   })
 })

@@ -80,7 +80,10 @@ const withoutEchoes = (operation: Operation, body: Row, row: Row): Row => {
     const field = fields.get(name)
     return field ? isMasked(value) || (value === null && !field.nullable) : !open
   }
-  const isEcho = (name: string): boolean => Object.hasOwn(row, name) && sameValue(body[name], row[name])
+  // An old `updated_at` in a whole row means that the row has changed since, which is for the ETag to say.
+  const isStamp = (name: string): boolean => /^updated_(at|by)$/.test(name) && Object.hasOwn(body, "created_at")
+  const isEcho = (name: string): boolean =>
+    Object.hasOwn(row, name) && (isStamp(name) || sameValue(body[name], row[name]))
   return omit(
     body,
     Object.keys(body).filter((name) => cannotBeSent(name, body[name]) && isEcho(name))
