@@ -26,7 +26,7 @@ export const fillRecords = (sandbox, roll) => {
   const { chance, one, some } = roll
   const [nodes, people, members] = ["scopeNodes", "people", "memberships"].map((name) => sandbox.rows(name).slice(0, 5))
   const gone = "0199ffff-0000-7000-8000-000000000000"
-  const unpromised = one([0, 0, 0.02, 0.3])
+  const unpromised = one([0, 0.02, 0.02, 0.3])
   const orNull = (value, share = 0.25) => (chance(share) ? null : value)
   sandbox.clear("records")
   for (let left = one([0, 3, 30, 30, 199, 200, 201, 450, 450, 900]); left > 0; left--) {
@@ -62,7 +62,11 @@ const FIELDS = [
   "created_at"
 ]
 
-export const departuresOf = ({ chance, one, some }) => ({
+/** Most departures make the server sort for itself, so some trials keep to those that leave XOS's order in use. */
+export const departuresOf = (roll) =>
+  roll.chance(0.4) ? roll.one([{}, { timeOnlyCursor: true }]) : anyDepartures(roll)
+
+const anyDepartures = ({ chance, one, some }) => ({
   ...(chance(0.35) && {
     ignoresFilters: one([
       true,
@@ -167,10 +171,15 @@ export const queryOf = (roll, sandbox, related) => {
   const tests = Array.from({ length: below(3) }, () => testOf(roll, sandbox, related, zone))
   const archived = one([undefined, undefined, "include", "only"])
   const isShown = (row) => archived === "include" || Boolean(row.archived_at) === (archived === "only")
-  const terms = [...new Set(Array.from({ length: below(3) }, () => one(SORTABLE)))].map((field) => ({
-    field,
-    descending: chance(0.5)
-  }))
+  const sorted = one([
+    ["due_at"],
+    ["xyz", "title"],
+    ["record_kind", "xyz"],
+    [],
+    [one(SORTABLE)],
+    [one(SORTABLE), one(SORTABLE)]
+  ])
+  const terms = [...new Set(sorted)].map((field) => ({ field, descending: chance(0.4) }))
   return {
     zone,
     terms,

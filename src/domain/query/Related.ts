@@ -81,7 +81,7 @@ export class Related {
   }
 
   /** `found` is by key. With `isWhole` it is every row of the list, so that nothing more is ever wanted of it. */
-  add(wanted: Wanted, found: ReadonlyMap<string, Row>, isWhole: boolean): void {
+  add(wanted: Wanted, found: ReadonlyMap<string, Row>, isWhole = false): void {
     const table = this.tableOf(wanted)
     for (const key of wanted.keys) table.rows.set(key, null)
     for (const [key, row] of found) table.rows.set(key, pick(row, table.fields))

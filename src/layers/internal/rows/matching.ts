@@ -166,7 +166,7 @@ export const makeMatching = (reader: Reader["Type"]): Matching => {
     const { fields, key, keys, list } = wanted
     const takesWhole =
       keys.length > VALUES_PER_REQUEST && lessonsOf(list).useless.has(hintName({ field: key, operator: "in" }))
-    if (!takesWhole) return related.add(wanted, yield* lookUp(wanted, keys), false)
+    if (!takesWhole) return related.add(wanted, yield* lookUp(wanted, keys))
     const all = new Map<string, Row>()
     yield* Stream.runForEach(batches(queryOf(list, { fields, archived: "include" }), new Related([])), ({ rows }) =>
       Effect.sync(() => {
