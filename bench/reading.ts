@@ -6,7 +6,7 @@ import { measure, show, timed } from "./report.ts"
 import { heapMb, onStage, PROBED } from "./stage.ts"
 
 const LATENCY_MS = 100
-const TRIALS = 600
+const TRIALS = 300
 
 const counting = async (sandbox, work) => {
   const before = sandbox.stats.requests

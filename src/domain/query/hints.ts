@@ -58,7 +58,9 @@ const hintsOf = (list: Operation, condition: Condition): ReadonlyArray<Hint> => 
     case "contains": {
       // Whether the database takes `É` for `é` depends on its locale, and a state's column may not be text at all.
       const [longest = ""] = condition.value.split(/[^ -~]+/).sort((a, b) => b.length - a.length)
-      return longest === "" || field.knownChoices ? [] : [hint("contains", longest, longest === condition.value)]
+      return longest === "" || field.knownChoices || field.name.endsWith("_state")
+        ? []
+        : [hint("contains", longest, longest === condition.value)]
     }
     case "is_null":
       return [hint("is_null", condition.value)]

@@ -21,21 +21,26 @@ const WILDCARDS = /[%*]+/
 export const withoutWildcards = (text: string): string =>
   text.replace(/^[%*\s]+/, "").replace(/(?<![%*\s])[%*\s]+$/, "")
 
-const fitsParts = ([first = "", ...later]: ReadonlyArray<string>, text: string): boolean => {
-  let at = text.startsWith(first) ? first.length : -1
-  for (const part of later.slice(0, -1))
-    at = at < 0 || !text.includes(part, at) ? -1 : text.indexOf(part, at) + part.length
-  return at >= 0 && text.slice(at).endsWith(later.at(-1) ?? "")
+/** Whether a stored value is what was typed, but for case, accents, spacing and wildcards. */
+export const resembles = (typed: string): ((stored: string) => boolean) => {
+  const [first = "", ...later] = loosely(typed).split(WILDCARDS)
+  const last = later.pop()
+  return (stored) => {
+    const text = loosely(stored)
+    if (last === undefined) return text === first
+    let at = text.startsWith(first) ? first.length : -1
+    for (const part of later) at = at < 0 || !text.includes(part, at) ? -1 : text.indexOf(part, at) + part.length
+    return at >= 0 && text.slice(at).endsWith(last)
+  }
 }
 
-/** Finds, among some stored values, those that are what was typed but for case, accents, spacing and wildcards. */
+/** Finds the stored values that resemble a text, for many texts. Wildcards alone resemble nothing. */
 export const spellingsAmong = (stored: Iterable<string>): ((typed: string) => ReadonlyArray<string>) => {
   const byLooseForm = groupBy(stored, loosely)
   return (typed) => {
-    const parts = loosely(typed).split(WILDCARDS)
-    const patterned = parts.length > 1 && parts.some((part) => part !== "") ? [...byLooseForm] : []
+    const forms = WILDCARDS.test(typed) && withoutWildcards(typed) !== "" ? [...byLooseForm.keys()] : []
     return (
-      byLooseForm.get(loosely(typed)) ?? patterned.flatMap(([form, values]) => (fitsParts(parts, form) ? values : []))
+      byLooseForm.get(loosely(typed)) ?? forms.filter(resembles(typed)).flatMap((form) => byLooseForm.get(form) ?? [])
     )
   }
 }

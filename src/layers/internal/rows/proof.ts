@@ -31,9 +31,9 @@ export const proveOrder = Effect.fnUntraced(function* (
   // Text that fits no order known here may still be in the database's own.
   if (collation === undefined && sort.every(({ path }) => path.field.kind !== "text")) return yield* IGNORED
   const [top, bottom, leading = ""] = [places[0] ?? [], places.at(-1) ?? [], names[0]]
-  const moves = sort.length === 1 && byTerms(sort, collation)(top, bottom) < 0
+  const step = byTerms(sort, collation)(top, bottom)
   const couldBeDefault = isFeed || isNeverNull(list, leading) || defaultOrder(list)[0]?.path.field.name === leading
-  if (collation !== undefined && (moves || !couldBeDefault)) return
+  if (couldBeDefault ? collation !== undefined && sort.length === 1 && step < 0 : step <= 0) return
 
   const reversed = yield* fetch({
     ...ask,
