@@ -47,16 +47,21 @@ export const COMMANDS = {
     flags: [JSON_FLAG, ...PERSON_FLAGS]
   },
   log: {
-    takes: "",
-    help: "Show what agents changed, newest first",
+    takes: "[change_id]",
+    help: "List the changes that agents made, newest first, or show the writes of one",
     flags: [
       JSON_FLAG,
       ...PERSON_FLAGS,
       { flag: "since", takes: "time", help: "log: from a date, a time (UTC) or an age such as 2h or 7d" },
       { flag: "until", takes: "time", help: "log: up to this, in the same forms" },
       { flag: "resource", takes: "names", help: "log: only these resources" },
-      { flag: "limit", takes: "n", help: "log: how many writes (50)" }
+      { flag: "limit", takes: "n", help: "log: how many changes (50)" }
     ]
+  },
+  undo: {
+    takes: "<change_id>",
+    help: "Show the reverse of a change, and apply it after a yes; needs --write, as the server does",
+    flags: [{ flag: "yes", help: "undo: apply without asking" }, ...PERSON_FLAGS]
   },
   config: {
     takes: "<client>",
@@ -86,7 +91,7 @@ export interface CommandLine {
   readonly flags: ReadonlyMap<string, string>
 }
 
-const SHORT: Readonly<Record<string, string>> = { h: "help", v: "version", V: "version" }
+const SHORT: Readonly<Record<string, string>> = { h: "help", y: "yes", v: "version", V: "version" }
 const LISTS = new Set(["write", "deny", "resource"])
 
 const unknownFlag = (rawName: string, known: ReadonlyArray<Flag>): string => {
@@ -126,13 +131,12 @@ export const parseCommandLine = (args: ReadonlyArray<string>): Either.Either<Com
     const { flag, takes } = found
     if (takes && (token.value === undefined || token.value.startsWith("--")))
       return Either.left(`--${flag} needs a value: --${flag} <${takes}>.`)
-    if (token.value !== undefined && ["demo", "json", "csv"].includes(flag))
+    if (token.value !== undefined && ["demo", "json", "csv", "yes"].includes(flag))
       return Either.left(`--${flag} takes no value.`)
     const value = token.value ?? "true"
     flags.set(flag, LISTS.has(flag) && flags.has(flag) ? `${flags.get(flag)},${value}` : value)
   }
-  const takesSubject =
-    command === "config" || command === "query" || command === "log" || (command === "policy" && subject?.includes("."))
+  const takesSubject = command === "policy" ? subject?.includes(".") : command && COMMANDS[command].takes !== ""
   const stray = command ? (takesSubject ? extra[0] : subject) : first
   if (stray === undefined || flags.has("help")) return Either.right({ command, subject, flags })
   return Either.left(

@@ -17,6 +17,7 @@ import { print, type Report, tell } from "./print.ts"
 import { token } from "./token.ts"
 
 const queryCommand = lazily(() => import("./query.ts"))
+const undoCommand = lazily(() => import("./undo.ts"))
 
 type Needs = Services | Credential | FileSystem
 
@@ -40,6 +41,8 @@ const reportOf = (
       return policy(subject)
     case "log":
       return log(flags, subject)
+    case "undo":
+      return Effect.flatMap(undoCommand, ({ undo }) => undo(subject, flags))
     case "token":
       return token
     case "config":

@@ -11,6 +11,9 @@ export interface Voice extends Formats {
   readonly foreign: (text: string) => string
 }
 
+/** Not the machine's own, so that a review reads the same wherever the server runs. */
+export const DEFAULT_LOCALE = "en-US"
+
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i
 /** The agent can make up a field where a body takes any. A longer name than this could be a sentence. */
 const FIELD_NAME = /^[a-z][a-z\d]{0,19}(_[a-z\d]{1,20}){0,4}$/
@@ -38,7 +41,7 @@ export const wordingWith = (quoted: (text: string) => string): Wording => ({
 })
 
 /** The agent needs a field's exact name. A person reads "unit price" for `unit_price_minor`. */
-export const voiceFor = (reader: "agent" | "person", locale = "en-US"): Voice => {
+export const voiceFor = (reader: "agent" | "person", locale = DEFAULT_LOCALE): Voice => {
   const quoted = (text: string): string => foreign(text, reader === "agent" ? 80 : undefined)
   const plain = (name: string): string => name.replace(/(_party|_enum)?_(minor|ids?)$/, "").replaceAll("_", " ")
   return {

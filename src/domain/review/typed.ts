@@ -1,8 +1,10 @@
 // From XOS's JSON to the review's typed values, by what the contract says of each field.
+import * as Either from "effect/Either"
 import type { Operation } from "../contract/Contract.ts"
 import { bodyShape, type Field, membersOf, resourceShape } from "../contract/shapes.ts"
 import { isMasked, isRow, type Row } from "../json.ts"
 import { referenceOf } from "../query/references.ts"
+import { timeZone } from "../settings/typed.ts"
 import { canonicalKey } from "../values.ts"
 import type { Value } from "./Review.ts"
 
@@ -27,6 +29,9 @@ export const currencyIn = (row: Row): string | null => {
   const code = row.currency_code ?? row.currency
   return typeof code === "string" && /^[A-Z]{3}$/.test(code) ? code : null
 }
+
+export const asZone = (name: unknown): string | undefined =>
+  typeof name === "string" ? Either.getOrUndefined(timeZone(name)) : undefined
 
 /** A field, with the operation whose contract describes it. */
 interface Described {

@@ -1,6 +1,5 @@
 // Finds out what each edit needs in order to be judged: its row, its currency, its time zone, and an order's total.
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import * as Stream from "effect/Stream"
 import type { Contract } from "../../domain/contract/Contract.ts"
 import type { PathValues } from "../../domain/contract/routes.ts"
@@ -12,8 +11,7 @@ import { queryOf, where } from "../../domain/query/query.ts"
 import { type Edit, putsRowAtStake, sourceOf } from "../../domain/review/edits.ts"
 import { LINES, needsOrderTotal, orderTotals } from "../../domain/review/orders.ts"
 import { linksToCurrency, type Placed } from "../../domain/review/steps.ts"
-import { currencyIn, isInstant } from "../../domain/review/typed.ts"
-import { timeZone } from "../../domain/settings/typed.ts"
+import { asZone, currencyIn, isInstant } from "../../domain/review/typed.ts"
 import { type Lookup, Rows } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { knownZone } from "../read/zone.ts"
@@ -48,9 +46,6 @@ const showsTimes = ({ after, before, label, row }: Edit): boolean =>
     [after, before, label === null && row],
     (name, value) => isInstant(value) && !/^(created|updated)_at$/.test(name)
   )
-
-export const asZone = (name: unknown): string | undefined =>
-  typeof name === "string" ? Either.getOrUndefined(timeZone(name)) : undefined
 
 const ownRowOf = (edit: Edit, { namedZone }: Surroundings): readonly [Lookup, string] | undefined => {
   const { id, kind, label, proposed, row } = edit

@@ -9,6 +9,7 @@ import { type Edit, editsOf } from "../../domain/review/edits.ts"
 import { staleTotalsIn } from "../../domain/review/orders.ts"
 import type { Review } from "../../domain/review/Review.ts"
 import { stepsOf } from "../../domain/review/steps.ts"
+import { asZone } from "../../domain/review/typed.ts"
 import { type Sampling, sampled, valuesIn } from "../../domain/review/values.ts"
 import { asQuestion } from "../../domain/review/words.ts"
 import { counted, quote } from "../../domain/text.ts"
@@ -22,7 +23,7 @@ import type { ReadServices } from "../../layers/services.ts"
 import { isAllowed } from "../plans/isAllowed.ts"
 import { type Lookups, makeLookups } from "./lookups.ts"
 import { withNames } from "./names.ts"
-import { asZone, place } from "./place.ts"
+import { place } from "./place.ts"
 
 const IN_A_QUESTION: Sampling = { upTo: 5, otherwise: 3 }
 
