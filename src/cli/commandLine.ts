@@ -8,6 +8,7 @@ type Flag = Pick<Setting, "flag" | "takes" | "help">
 
 const JSON_FLAG: Flag = { flag: "json", help: "Print JSON" }
 const CSV_FLAG: Flag = { flag: "csv", help: "query: print CSV" }
+const YES_FLAG: Flag = { flag: "yes", help: "undo: apply without asking" }
 
 const ACCESS_FLAG: Flag = {
   flag: "access",
@@ -61,7 +62,7 @@ export const COMMANDS = {
   undo: {
     takes: "<change_id>",
     help: "Show the reverse of a change, and apply it after a yes; needs --write, as the server does",
-    flags: [{ flag: "yes", help: "undo: apply without asking" }, ...PERSON_FLAGS]
+    flags: [YES_FLAG, ...PERSON_FLAGS]
   },
   config: {
     takes: "<client>",

@@ -1,5 +1,8 @@
 import * as Effect from "effect/Effect"
+import { lazily } from "../domain/lazy.ts"
 import { printable } from "../domain/text.ts"
+
+const readline = lazily(() => import("node:readline"))
 
 /** What a subcommand has to say, in both its forms. */
 export interface Report {
@@ -19,6 +22,23 @@ const writeLines = (stream: NodeJS.WriteStream, lines: ReadonlyArray<string>): E
 export const print = (lines: ReadonlyArray<string>): Effect.Effect<void> => writeLines(process.stdout, lines)
 
 export const tell = (line: string): Effect.Effect<void> => writeLines(process.stderr, [`xos-mcp: ${line}`])
+
+/** A person can both read what is printed and answer. */
+export const isAtTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY
+
+/** Anything but `y` or `yes` is a no, and so are Ctrl-C and Ctrl-D. */
+export const saysYes = (question: string): Effect.Effect<boolean> =>
+  Effect.flatMap(readline, ({ createInterface }) =>
+    Effect.async<boolean>((resume) => {
+      const terminal = createInterface({ input: process.stdin, output: process.stdout })
+      let answer = ""
+      terminal.once("close", () => resume(Effect.succeed(/^y(es)?$/i.test(answer.trim()))))
+      terminal.question(`\n${question} [y/N] `, (given) => {
+        answer = given
+        terminal.close()
+      })
+    })
+  )
 
 export const columns = (rows: ReadonlyArray<ReadonlyArray<string>>, indent = ""): ReadonlyArray<string> => {
   const widths = (rows[0] ?? []).map((_, at) => Math.max(...rows.map((row) => row[at]?.length ?? 0)))

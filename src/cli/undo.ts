@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline"
 import * as Effect from "effect/Effect"
 import { refuse } from "../domain/checked.ts"
 import { asArray, asRow, asText, type Row } from "../domain/json.ts"
@@ -17,7 +16,7 @@ import { applyPlan } from "../programs/plans/applyPlan.ts"
 import { planUndo } from "../programs/plans/planUndo.ts"
 import { reviewOfPlan } from "../programs/review/review.ts"
 import type { CommandLine } from "./commandLine.ts"
-import { print, type Report, tell } from "./print.ts"
+import { isAtTerminal, print, type Report, saysYes, tell } from "./print.ts"
 
 const AT_A_TERMINAL: Sampling = { upTo: 20, otherwise: 5 }
 const ROWS_NAMED = 20
@@ -32,22 +31,11 @@ const TERMINAL: Client = {
   progress: (done, total) => (done % PROGRESS_EVERY === 0 && done !== total ? tell(`${done} of ${total}`) : Effect.void)
 }
 
-/** Anything else is a no, and so are Ctrl-C and Ctrl-D. */
-const saysYes: Effect.Effect<boolean> = Effect.async((resume) => {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout })
-  let answer = ""
-  terminal.once("close", () => resume(Effect.succeed(/^y(es)?$/i.test(answer.trim()))))
-  terminal.question("\nUndo it? [y/N] ", (given) => {
-    answer = given
-    terminal.close()
-  })
-})
-
 /** Why nothing is to be changed; undefined after a yes. */
 const whyNot = Effect.fnUntraced(function* (flags: CommandLine["flags"]) {
   const { confirm } = (yield* WritePolicy).permissions
   if (flags.has("yes") && !confirm) return undefined
-  if (process.stdin.isTTY && process.stdout.isTTY) return (yield* saysYes) ? undefined : "The answer was not yes."
+  if (isAtTerminal()) return (yield* saysYes("Undo it?")) ? undefined : "The answer was not yes."
   return confirm
     ? "--confirm needs a person's yes at a terminal, and --yes does not stand in for one."
     : "There is no terminal to ask at. To go ahead without being asked, pass --yes."

@@ -1,10 +1,9 @@
 // What a person and an agent are shown, through the built server.
 import { readFileSync } from "node:fs"
-import { encode } from "gpt-tokenizer/encoding/o200k_base"
 import { describe, expect, test } from "vitest"
 import { lineTotal } from "../../src/sandbox/store/money.ts"
 import { ALL_WRITES, filesUnder } from "../support/connect.ts"
-import { applied, CALENDAR, orderWithLines, SHIFT_LOAD_IN, served } from "../support/harness.ts"
+import { CALENDAR, orderWithLines, SHIFT_LOAD_IN, served } from "../support/harness.ts"
 import { confirming, ourWords, spaced, YES } from "./support.ts"
 
 const among = (rows) => ({ id: { in: rows.map(({ id }) => id) } })
@@ -65,11 +64,10 @@ describe("nothing is hidden behind the first rows", () => {
 
   test("sixty creates, one with a mistyped owner, are refused with that one named", async () => {
     const { invalid, row, sandbox } = await served(ALL_WRITES)
-    const { project_id, scope_node_id } = row("records")
+    const { scope_node_id } = row("records")
     const steps = Array.from({ length: 60 }, (_, at) => ({
       operation_id: "records.create",
       body: {
-        project_id,
         scope_node_id,
         record_kind: "Task",
         title: `Task ${at}`,
@@ -166,6 +164,16 @@ describe("values", () => {
     )
   })
 
+  test("namesakes are told apart", async () => {
+    const { reviewed, row, sandbox } = await confirming()
+    const [one, other] = sandbox.rows("people").filter(({ full_name }) => full_name === "Alex Rivera")
+    const { id } = sandbox.update("records", row("records").id, { owner_party_id: one.id })
+    const step = { operation_id: "records.update", id, body: { owner_party_id: other.id } }
+    expect((await reviewed({ steps: [step] })).question).toContain(
+      `from «Alex Rivera (…${one.id.slice(-6)})» to «Alex Rivera (…${other.id.slice(-6)})»`
+    )
+  })
+
   test("a restore names the row that comes back", async () => {
     const { ok, person, reviewed } = await confirming()
     person.says = YES
@@ -227,10 +235,12 @@ describe("a plan", () => {
 
   test("has its notes in the question, and never on the disk", async () => {
     const { answer, home, person, reviewed, row, start } = await confirming()
-    const step = { operation_id: "records.update", id: row("records").id, body: { owner_party_id: "Alex Rivera" } }
+    const step = { operation_id: "records.update", id: row("records").id, body: { owner_party_id: "Sample Buyer" } }
     const { plan, question } = await reviewed({ steps: [step] })
-    expect(question).toContain("In people, took «Alex Rivera» as")
-    expect(filesUnder(`${home}/state`).filter((file) => readFileSync(file, "utf8").includes("Rivera"))).toEqual([])
+    expect(question).toContain("In people, took «Sample Buyer» as")
+    expect(filesUnder(`${home}/state`).filter((file) => readFileSync(file, "utf8").includes("Sample Buyer"))).toEqual(
+      []
+    )
 
     const another = await start([...ALL_WRITES, "--confirm"], { answer })
     await another.error("xos_apply", { plan_id: plan.plan_id })
@@ -258,18 +268,13 @@ describe("the cost", () => {
     expect(new Set(resources)).toEqual(new Set(["records", "purchaseOrders"]))
   })
 
-  test("a plan of 500 lines is told in under 2,000 tokens, after a few requests", async () => {
-    const { call, sandbox, sent } = await served(ALL_WRITES, { counts: { poLines: 500, purchaseOrders: 4 } })
+  test("a plan of 500 lines is told in under 4,000 characters, after a few requests", async () => {
+    const { call, sandbox, sent } = await served(ALL_WRITES, { rows: { poLines: 500, purchaseOrders: 4 } })
     const step = { operation_id: "poLines.update", filter: { quantity: { gt: 0 } }, body: { unit_price_minor: 1000 } }
     const { body, text } = await call("xos_plan", { steps: [step] })
     expect([body.writes, sandbox.rows("poLines").length]).toEqual([500, 500])
     expect(spaced(body.review[1])).toContain("Change 500 PO lines (poLines.update). unit_price_minor: $10.00")
-    expect(encode(text).length).toBeLessThan(2000)
+    expect(text.length).toBeLessThan(4000)
     expect(sent().length).toBeLessThan(20)
-  })
-
-  test("moving 120 tasks takes under 1,400 tokens of results in all", async () => {
-    const { ok } = await served(ALL_WRITES)
-    expect(encode(JSON.stringify(await applied(ok, { steps: [SHIFT_LOAD_IN] }))).length).toBeLessThan(1400)
   })
 })

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Contract } from "../../domain/contract/Contract.ts"
-import { asText, isRow } from "../../domain/json.ts"
+import { asText, groupBy, isRow } from "../../domain/json.ts"
 import { labelOf } from "../../domain/plans/rows.ts"
 import { handlesOf } from "../../domain/query/handles.ts"
 import type { Reference, Review } from "../../domain/review/Review.ts"
@@ -10,6 +10,15 @@ import type { Lookup } from "../../layers/Rows.ts"
 import { type Lookups, rowsFor } from "./lookups.ts"
 
 const keyOfReference = ({ id, key, resource }: Reference): string => JSON.stringify([resource, key, id])
+
+/** Handing a task from one Alex Rivera to another must not look like no change. */
+const toldApart = (references: ReadonlyArray<Reference>): ReadonlyArray<Reference> =>
+  [...groupBy(references, ({ key, name, resource }) => JSON.stringify([resource, key, name])).values()].flatMap(
+    (same) =>
+      same.map((one) =>
+        same.length > 1 && one.name !== null ? { ...one, name: `${one.name} (…${one.id.slice(-6)})` } : one
+      )
+  )
 
 /** Gives each reference its row's name, or says why it has none. A membership goes by its person's name. */
 export const withNames = Effect.fnUntraced(function* (
@@ -31,15 +40,14 @@ export const withNames = Effect.fnUntraced(function* (
     return one.person && id !== "" ? [one.person, id] : undefined
   })
 
-  const named = new Map(
-    distinct.map((one): readonly [string, Reference] => {
-      const { list, person, reference } = one
-      const row = people.get(one) ?? own.get(one) ?? "not found"
-      const name = isRow(row) ? shortLabel(labelOf(person && people.has(one) ? person.list : list, row)) : null
-      const found = name === null ? { unnamed: isRow(row) ? ("nameless" as const) : row } : { name }
-      return [keyOfReference(reference), { ...reference, ...found }]
-    })
-  )
+  const found = distinct.map((one): Reference => {
+    const { list, person, reference } = one
+    const row = people.get(one) ?? own.get(one) ?? "not found"
+    if (!isRow(row)) return { ...reference, unnamed: row }
+    const name = shortLabel(labelOf(person && people.has(one) ? person.list : list, row))
+    return name === null ? { ...reference, unnamed: "nameless" } : { ...reference, name }
+  })
+  const named = new Map(toldApart(found).map((reference) => [keyOfReference(reference), reference]))
   return mapSteps(steps, (value) =>
     value.kind === "reference" ? (named.get(keyOfReference(value)) ?? { ...value, unnamed: "nameless" }) : value
   )
