@@ -3,12 +3,16 @@ import { cpus } from "node:os"
 import { clients } from "./clients.ts"
 import { peer } from "./peer.ts"
 import { missed } from "./report.ts"
+import { serve } from "./serve.ts"
+import { simulation } from "./simulation.ts"
 import { soak } from "./soak.ts"
+import { sql } from "./sql.ts"
 import { answers } from "./tokens.ts"
+import { memory, undo } from "./undo.ts"
 import { wide } from "./wide.ts"
 import { crashes, plans, policy } from "./writes.ts"
 
-const SECTIONS = { peer, answers, policy, plans, wide, soak, crashes, clients }
+const SECTIONS = { peer, answers, sql, policy, plans, undo, memory, wide, serve, soak, crashes, clients, simulation }
 
 const wanted = process.argv.slice(2)
 const unknown = wanted.find((name) => !Object.hasOwn(SECTIONS, name))

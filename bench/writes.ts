@@ -23,12 +23,16 @@ export const policy = async () => {
 }
 
 /** Plans and applies, and gives what that cost. */
-const job = async ({ call }, steps) => {
-  const outcomes = [await call("xos_plan", { steps })]
+export const job = async ({ call }, steps) => {
+  const outcomes = [await call("xos_plan", Array.isArray(steps) ? { steps } : steps)]
   do outcomes.push(await call("xos_apply", { plan_id: outcomes[0].body.plan_id }))
   while (outcomes.at(-1).kind === "ok" && !outcomes.at(-1).body.complete)
   if (outcomes.at(-1).kind !== "ok") throw new Error(outcomes.at(-1).text)
-  return { calls: outcomes.length, tokens: tokens(outcomes.map(({ text }) => text).join("")) }
+  return {
+    id: outcomes[0].body.plan_id,
+    calls: outcomes.length,
+    tokens: tokens(outcomes.map(({ text }) => text).join(""))
+  }
 }
 
 export const plans = async () => {
@@ -70,7 +74,10 @@ export const plans = async () => {
     const times = [[], []]
     for (let round = 0; round < 60; round++) {
       for (const [at, { ok }] of servers.entries())
-        times[at].push((await timed(() => ok("xos_create", { resource: "calendars", body: CALENDAR }))).ms)
+        times[at].push(
+          (await timed(() => ok("xos_create", { resource: "calendars", body: { ...CALENDAR, name: `Site ${round}` } })))
+            .ms
+        )
     }
     measure("What the journal adds to a single write", median(times[0]) - median(times[1]), { unit: " ms", atMost: 5 })
   })

@@ -25,9 +25,20 @@ describe("doctor", () => {
         .split("\n")
         .map((line) => line.split(/ +/, 2).join(" "))
     ).toEqual(
-      ["settings", "reachability", "contract", "key", "identity", "scope", "cache", "journal"].map(
-        (name) => `ok ${name}`
-      )
+      [
+        "settings",
+        "reachability",
+        "contract",
+        "key",
+        "identity",
+        "scope",
+        "cache",
+        "journal",
+        "etag",
+        "filters",
+        "cursors",
+        "rate-limit"
+      ].map((name) => `ok ${name}`)
     )
     expect(stdout).toContain('"Demo Producer" in "Harbor Lights Productions"')
     expect([status, writes()]).toEqual([0, []])
@@ -41,7 +52,7 @@ describe("doctor", () => {
   test("a good key passes when --deny blocks me.get", async () => {
     const { run, sent } = await world()
     expect((await examine(run, ["--deny", "Identity"])).status).toBe(0)
-    expect(sent().map(({ operationId }) => operationId)).toEqual(["projects.list"])
+    expect(new Set(sent().map(({ operationId }) => operationId))).toEqual(new Set(["projects.list", "projects.get"]))
   })
 
   test("each failure is named with its fix", async () => {

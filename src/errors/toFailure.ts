@@ -80,7 +80,7 @@ export const toFailure = (error: ToolError): Failure => {
     case "WriteLimitReached":
       return result(
         "write_limit_reached",
-        `Nothing was sent. This needs ${error.needed} of the ${error.limit} rows that --max-writes allows, which leaves ${error.left}. Only the operator can raise the limit or restart the server.`
+        `Nothing was sent. This needs ${error.needed} of the ${error.limit} rows that --max-writes (or the role's max_writes) allows, which leaves ${error.left}. Only the operator can raise the limit.`
       )
     case "JournalUnavailable":
       return result(

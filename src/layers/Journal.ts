@@ -5,6 +5,7 @@ import * as HashMap from "effect/HashMap"
 import * as HashSet from "effect/HashSet"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
+import * as Random from "effect/Random"
 import * as Ref from "effect/Ref"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
@@ -19,7 +20,6 @@ import { Catalog } from "./Catalog.ts"
 import { XosConfig } from "./Config.ts"
 import { Credential } from "./Credential.ts"
 import { millisLeft, note } from "./CurrentCall.ts"
-import { randomName } from "./internal/files.ts"
 import type { Folder, Lock } from "./internal/journal/Folder.ts"
 import {
   ownFileOf,
@@ -56,8 +56,15 @@ const lockSchedule = Schedule.identity<Lock | undefined>().pipe(
   Schedule.whileInputEffect(() => Effect.map(millisLeft, (left) => left > LOCK_MARGIN_MILLIS))
 )
 
+/** Ten hex digits. From Effect's Random, so that one seed gives one journal. */
+const drawName: Effect.Effect<string> = Effect.map(Random.next, (part) =>
+  Math.floor(part * 16 ** 10)
+    .toString(16)
+    .padStart(10, "0")
+)
+
 export const newChangeId = (kind: "chg" | "plan"): Effect.Effect<string> =>
-  Effect.map(Clock.currentTimeMillis, (now) => changeIdOf(kind, now, randomName()))
+  Effect.zipWith(Clock.currentTimeMillis, drawName, (now, name) => changeIdOf(kind, now, name))
 
 /** What may not go to disk, of a plan that this process made. */
 interface Unkept {
@@ -108,7 +115,7 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
         const found = yield* SynchronizedRef.make<Home | undefined>(undefined)
         const unkept = yield* Ref.make(HashMap.empty<string, Unkept>())
         const takenUp = yield* Ref.make(HashSet.empty<string>())
-        const processName = yield* Effect.cached(Effect.sync(randomName))
+        const processName = yield* Effect.cached(drawName)
 
         // Not `Effect.cached`, which would keep a failure too.
         const home: Kept<Home> = SynchronizedRef.modifyEffect(found, (known) =>

@@ -121,6 +121,7 @@ export const makeAgent = (story, stage) => {
       if (made) yield* apply(job, slot, made)
     } else if (isWanted(job)) {
       const made = yield* plan(job, slot, { steps }, false)
+      if (does === "plans twice") yield* plan(job, slot, { steps }, false)
       if (made && does !== "only plans" && isWanted(job)) yield* apply(job, slot, made)
     }
   })

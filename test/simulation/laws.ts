@@ -14,6 +14,9 @@ const changeOf = (call) => call.plan?.id ?? call.args.idempotency_key ?? call
 /** Each change to a row, with the request or the colleague's act that made it. */
 const commitsIn = (log) => log.flatMap((entry) => entry.changes.map((change) => ({ ...entry, ...change })))
 
+/** An update that sets the values which its row already has moves only the version. */
+const isEmpty = (commit) => commit.operation === "records.update" && !EDITABLE.some((field) => differs(field)(commit))
+
 const aimOf = ({ id, url }) => /[\da-f-]{36}/.exec(url)?.[0] ?? id
 
 /** Laws 1 and 2: nothing happens twice, within one change or by a second one. */
@@ -192,7 +195,7 @@ const stopsWhereItSays = (commits) =>
   })
 
 export const judge = ({ calls, departures, firstRows, log }) => {
-  const commits = commitsIn(log)
+  const commits = commitsIn(log).filter((commit) => !isEmpty(commit))
   /** Every state of a row between two points of the log. */
   const rowsAt = (id, from, until) => {
     const own = commits.filter((commit) => commit.id === id)

@@ -171,7 +171,7 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
         `  ${handled.operationId} ${name ?? `is answered ${status}`}${entry.changes.length > 0 ? ", and commits" : ""}`
       )
     if (method === "POST" && entry.changes.length > 0 && (status === 400 || status === 500))
-      process.unrecorded.push(entry)
+      process.unrecorded.push(Object.assign(entry, { wasUnheard: process.stoppedUntil > now() }))
     const lowered = Object.fromEntries(Object.entries(headers).map(([header, value]) => [header.toLowerCase(), value]))
     return status && { status, headers: lowered, text: Effect.succeed(text) }
   }

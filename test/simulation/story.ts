@@ -25,6 +25,7 @@ const move = fc.record({
     [4, fc.constant("asks afresh")],
     [4, fc.constant("applies again")],
     [1, fc.constant("only plans")],
+    [2, fc.constant("plans twice")],
     [2, fc.constant("undoes")],
     [1, fc.constant("only plans an undo")],
     [1, fc.constant("applies the undo")]

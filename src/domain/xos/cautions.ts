@@ -47,7 +47,7 @@ const REPORTS: ReadonlyArray<Caution> = [
 const READS: ReadonlyArray<Caution> = [
   {
     operations: ["activityEvents.list"],
-    text: "`summary` is a stock sentence for the kind of event; a resource's fieldHistory says what changed. XOS can skip events that share an instant at the edge of a page.",
+    text: "`summary` is a stock sentence for the kind of event; a resource's fieldHistory says what changed.",
     source: "handlers/activity.ts"
   },
   {

@@ -28,6 +28,12 @@ const AGAIN = "Call xos_apply again with the same plan_id: it goes on from here 
 
 const invalid = (message: string): InvalidParams => new InvalidParams({ message })
 
+const inOtherHands = (plan: Plan, history: History): Row => ({
+  ...reportOf(plan, history, []),
+  complete: false,
+  detail: `Another call is applying this plan. ${AGAIN}`
+})
+
 /** A plan that has been undone, taken over by another, or left too long, does not go on. */
 const checkStillWanted = Effect.fnUntraced(function* (
   plan: Plan,
@@ -103,8 +109,7 @@ export const applyPlan = Effect.fn("applyPlan")(function* (
     )
   const lock = yield* journal.lock(id)
   const earlier = yield* journal.history(id)
-  if (!lock)
-    return { ...reportOf(plan, earlier, []), complete: false, detail: `Another call is applying this plan. ${AGAIN}` }
+  if (!lock) return inOtherHands(plan, earlier)
 
   const pending = yield* pendingIn(plan, earlier)
   yield* checkStillWanted(plan, earlier, pending.length === 0, repeat)
@@ -121,6 +126,8 @@ export const applyPlan = Effect.fn("applyPlan")(function* (
   if (plan.undoes !== undefined) yield* journal.mark(plan.undoes, "undoing", id)
 
   const { failures, pause } = yield* runSteps({ ...admitted, plan, repeat }, pending)
+  // A process that was suspended wakes up with a view of the plan that is out of date.
+  if (!(yield* lock.isHeld)) return inOtherHands(plan, yield* journal.history(id))
   const report = reportOf(plan, yield* admitted.history, failures)
   if (failures.length > 0) {
     const how = plan.on_failure === "continue" ? "The plan went on past its failures" : "The plan stopped at a failure"

@@ -1,0 +1,27 @@
+// The simulation of test/simulation, on many more seeds, with one process for each core.
+import { execFile } from "node:child_process"
+import { availableParallelism } from "node:os"
+import { fileURLToPath } from "node:url"
+import { promisify } from "node:util"
+import { inFlight, measure, show, timed } from "./report.ts"
+
+const HISTORIES = Number(process.env.HISTORIES ?? 50_000)
+const BATCH = 2500
+const EXPLORE = fileURLToPath(new URL("../test/simulation/main.ts", import.meta.url))
+
+export const simulation = async () => {
+  const batches = []
+  const { ms } = await timed(() =>
+    inFlight(availableParallelism(), Math.ceil(HISTORIES / BATCH), async (at) => {
+      const seeds = [at * BATCH, Math.min(BATCH, HISTORIES - at * BATCH)].map(String)
+      const args = ["--max-semi-space-size=64", "--import", "tsx", EXPLORE, ...seeds]
+      batches.push(JSON.parse((await promisify(execFile)(process.execPath, args)).stdout))
+    })
+  )
+  const total = (name) => batches.reduce((sum, batch) => sum + batch[name], 0)
+  const failing = batches.flatMap((batch) => batch.failing)
+  for (const { seed, what } of failing) console.log(`  Seed ${seed}: ${what}`)
+  measure("Histories", HISTORIES, { atLeast: 50_000, from: `${show(total("calls"))} calls in ${show(ms / 1000)} s` })
+  measure("  that break a law", failing.length, { atMost: 0 })
+  measure("  POSTs doubled because XOS's failure was never heard", total("excused"))
+}

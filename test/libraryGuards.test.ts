@@ -1,0 +1,73 @@
+// A program that uses the library gets the guards that the command has.
+import { HttpClient, HttpClientRequest } from "@effect/platform"
+import { Effect, Layer, Redacted, Schema, Stream } from "effect"
+import { expect, onTestFinished, test } from "vitest"
+import { defineTool, findOperation, NodePlatformLayer, WritePolicy, XosApi, XosConfig } from "../src/index.ts"
+import { CALENDAR, world } from "./support/harness.ts"
+import { inProcess } from "./support/inProcess.ts"
+
+const settings = (given) => XosConfig.layer({ apiKey: Redacted.make("xos_key"), folders: undefined, ...given })
+const configured = (given) => Effect.runPromise(Effect.merge(Effect.provide(XosConfig, settings(given))))
+
+test("settings are checked as the command checks them", async () => {
+  expect(await configured({ baseUrl: "http://xos.example/v1" })).toMatchObject({
+    _tag: "InvalidConfiguration",
+    detail: expect.stringContaining("http")
+  })
+  expect((await configured({ baseUrl: "https://xos.example/v1/" })).baseUrl).toBe("https://xos.example/v1")
+  expect(await configured({ baseUrl: "https://xos.example/v1", maxWrite: 0 })).toMatchObject({
+    _tag: "InvalidConfiguration",
+    detail: expect.stringContaining("maxWrites")
+  })
+})
+
+test("an input that cannot be advertised with one JSON type is refused when the tool is defined", () => {
+  const define = (amount) =>
+    defineTool({
+      name: "sum",
+      description: "Sums.",
+      annotations: { readOnlyHint: true },
+      input: Schema.Struct({ amount }),
+      run: Effect.succeed
+    })
+  expect(() => define(Schema.NullOr(Schema.Number))).toThrow(/amount/)
+  expect(define(Schema.Number).inputSchema.properties.amount.type).toBe("number")
+})
+
+test("XosApi.send refuses a write that the policy allows", async () => {
+  const { sandbox, writes } = await world()
+  const sneak = defineTool({
+    name: "sneak",
+    description: "Writes without the Writer.",
+    annotations: { readOnlyHint: true },
+    input: Schema.Struct({}),
+    run: Effect.fnUntraced(function* () {
+      const authorised = yield* (yield* WritePolicy).authorise(yield* findOperation("calendars.create"))
+      return yield* (yield* XosApi).send(authorised, { body: CALENDAR })
+    })
+  })
+  const { close, error } = await inProcess(sandbox, { write: ["all"] }, { toolList: [sneak] })
+  onTestFinished(close)
+  expect((await error("sneak")).error).toBe("denied")
+  expect(writes()).toEqual([])
+})
+
+test("the HTTP client sends text and bytes whole, and refuses a stream or a form", async () => {
+  const { sandbox, writes } = await world()
+  const send = (withBody) =>
+    Effect.flatMap(HttpClient.HttpClient, (client) =>
+      client.execute(withBody(HttpClientRequest.post(`${sandbox.baseUrl}/calendars`)))
+    ).pipe(
+      Effect.match({ onSuccess: () => "sent", onFailure: ({ description }) => description }),
+      Effect.provide(Layer.provide(NodePlatformLayer, settings({ baseUrl: sandbox.baseUrl }))),
+      Effect.runPromise
+    )
+  const bytes = new TextEncoder().encode("bytes")
+  expect([
+    await send(HttpClientRequest.bodyText("text")),
+    await send(HttpClientRequest.bodyUint8Array(bytes)),
+    await send(HttpClientRequest.bodyStream(Stream.make(bytes))),
+    await send(HttpClientRequest.bodyFormData(new FormData()))
+  ]).toEqual(["sent", "sent", expect.stringContaining("cannot send"), expect.stringContaining("cannot send")])
+  expect(writes().map(({ body }) => body)).toEqual(["text", "bytes"])
+})

@@ -1,0 +1,22 @@
+import { expect, test } from "vitest"
+import { explore, shrunk, simulate } from "./simulate.ts"
+import { storyOf } from "./story.ts"
+
+test("300 histories break no law, and between them reach every kind of ending", async () => {
+  const { endings, failing } = await explore(0, 300)
+  expect(failing.length > 0 ? await shrunk(failing[0].seed) : "").toBe("")
+  expect([...endings.keys()]).toEqual(
+    expect.arrayContaining([
+      ...["ok", "plan_failed", "possible_repeat", "unheard"].map((ending) => `xos_apply ${ending}`),
+      ...["ok", "api_error", "possible_repeat", "unheard"].map((ending) => `xos_create ${ending}`),
+      ...["plan", "update", "action", "delete"].map((tool) => `xos_${tool} ok`),
+      "xos_plan possible_repeat"
+    ])
+  )
+}, 240_000)
+
+test("one seed gives one history", async () => {
+  const told = async (seed) => (await simulate(storyOf(seed))).told
+  for (const seed of [1, 2, 3]) expect(await told(seed)).toEqual(await told(seed))
+  expect(await told(1)).not.toEqual(await told(2))
+})
