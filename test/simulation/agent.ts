@@ -50,6 +50,9 @@ const singleOf = ({ kind, number, row }, ids, etag) => {
 
 const succeeded = ({ heard }) => heard?.kind === "result" && !heard.isError
 
+/** A plan that was refused as a repeat never began, and the agent drops it. */
+const hasBegun = ({ heard, plan }) => plan !== undefined && heard?.body?.error !== "possible_repeat"
+
 export const makeAgent = (story, stage) => {
   const jobs = story.jobs.map((job, number) => ({ ...job, number, plans: [], undos: [], changes: [], calls: [] }))
   const calls = []
@@ -116,7 +119,7 @@ export const makeAgent = (story, stage) => {
       if (isWanted(job)) yield* single(job, slot, does !== "asks afresh" || job.calls.length === 0)
     } else if (does === "applies again" && job.plans.length > 0) {
       // Applying a plan that has begun is always permitted, even one that is complete or undone.
-      const begun = job.plans.filter((made) => job.calls.some((own) => own.plan === made))
+      const begun = job.plans.filter((made) => job.calls.some((own) => own.plan === made && hasBegun(own)))
       const made = isWanted(job) ? job.plans.at(slot - 1) : begun[0]
       if (made) yield* apply(job, slot, made)
     } else if (isWanted(job)) {
@@ -149,7 +152,7 @@ export const makeAgent = (story, stage) => {
       if (!isComplete(ending) && !ending.heard.message?.includes("has no write"))
         stuck.push(`${made.id} can be neither finished nor undone: ${ending.heard.text ?? ending.heard.message}`)
     })
-    const begun = calls.flatMap(({ job, plan: made }) => (made ? [[made, job]] : []))
+    const begun = calls.filter(hasBegun).map(({ job, plan: made }) => [made, job])
     for (const [made, job] of [...new Map(begun)].reverse()) yield* finishOrUndo(job, made)
 
     const last = {
