@@ -21,7 +21,10 @@ const twoCallers = async () => {
   const made = await world()
   const { baseUrl, apiKey } = made.sandbox
   const keys = { writer: apiKey, reader: made.sandbox.addKey().apiKey }
-  const permissions = { writer: { write: ["calendars"], maxWrites: 2 }, reader: { write: ["records"], deny: ["vendors"] } }
+  const permissions = {
+    writer: { write: ["calendars"], maxWrites: 2 },
+    reader: { write: ["records"], deny: ["vendors"] }
+  }
   const scope = Effect.runSync(Scope.make())
   onTestFinished(() => Effect.runPromise(Scope.close(scope, Exit.void)))
   const run = (effect) => Effect.runPromise(Scope.extend(effect, scope))

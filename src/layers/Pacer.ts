@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Ref from "effect/Ref"
+import { makePlaces } from "../domain/places.ts"
 import { OutOfTime } from "../errors/ToolError.ts"
 import { millisLeft, steadyMillis } from "./CurrentCall.ts"
 
@@ -65,7 +66,7 @@ export class Pacer extends Context.Tag("xos-mcp/Pacer")<
   }
 >() {
   static readonly make: Effect.Effect<Pacer["Type"]> = Effect.gen(function* () {
-    const sockets = yield* Effect.makeSemaphore(MOST_IN_FLIGHT)
+    const withSocket = yield* makePlaces(MOST_IN_FLIGHT)
     const traffic = yield* Ref.make<Traffic>({
       limit: UNKNOWN,
       remaining: UNKNOWN,
@@ -93,7 +94,7 @@ export class Pacer extends Context.Tag("xos-mcp/Pacer")<
     const endTurn = Ref.update(traffic, (was) => ({ ...was, inFlight: was.inFlight - 1 }))
 
     return Pacer.of({
-      withTurn: (send) => sockets.withPermits(1)(Effect.acquireUseRelease(takeTurn, send, () => endTurn)),
+      withTurn: (send) => withSocket(Effect.acquireUseRelease(takeTurn, send, () => endTurn)),
       millisUntilRoom: (requests) =>
         Effect.zipWith(Ref.get(traffic), steadyMillis, (current, now) =>
           remainingAt(current, now) - current.inFlight >= requests ? 0 : Math.max(0, current.resetAt - now)

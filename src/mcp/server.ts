@@ -11,6 +11,7 @@ import * as Fiber from "effect/Fiber"
 import * as FiberSet from "effect/FiberSet"
 import * as Ref from "effect/Ref"
 import * as Scope from "effect/Scope"
+import { makePlaces } from "../domain/places.ts"
 import { withoutKey } from "../domain/settings/connection.ts"
 import { VERSION } from "../domain/version.ts"
 import { Credential } from "../layers/Credential.ts"
@@ -59,7 +60,7 @@ export const serveOn = Effect.fnUntraced(function* <R>(
   const running = yield* Scope.make()
   const run = yield* Scope.extend(FiberSet.makeRuntime<R | CallNeeds>(), running)
   const deliveries = yield* Scope.extend(makeDeliveries, running)
-  const places = yield* Effect.makeSemaphore(MOST_CALLS_AT_ONCE)
+  const withPlace = yield* makePlaces(MOST_CALLS_AT_ONCE)
   /** For each reply on its way out: whether it left. */
   const leaving = new Map<unknown, Deferred.Deferred<boolean>>()
 
@@ -85,7 +86,7 @@ export const serveOn = Effect.fnUntraced(function* <R>(
       yield* Deferred.await(left)
     },
     Effect.scoped,
-    places.withPermits(1)
+    withPlace
   )
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
