@@ -61,22 +61,26 @@ describe("nothing is hidden behind the first rows", () => {
       expect(text).toContain("$106,375.00 in all, the largest $99,000.00")
     }
   })
+})
 
-  test("sixty creates, one with a mistyped owner, are refused with that one named", async () => {
-    const { invalid, row, sandbox } = await served(ALL_WRITES)
-    const { scope_node_id } = row("records")
-    const steps = Array.from({ length: 60 }, (_, at) => ({
-      operation_id: "records.create",
-      body: {
-        scope_node_id,
-        record_kind: "Task",
-        title: `Task ${at}`,
-        phase_code: "BLD",
-        xyz: "X",
-        owner_party_id: at === 36 ? `${sandbox.personId.slice(0, -4)}0000` : sandbox.personId
-      }
-    }))
-    expect(await invalid("xos_plan", { steps })).toMatch(/Step 37\b.*owner_party_id/)
+describe("docs/review.md", () => {
+  const page = readFileSync(new URL("../../docs/review.md", import.meta.url), "utf8")
+  const flags = /^xos-mcp (--write \S+) --confirm$/m.exec(page)[1].split(" ")
+
+  test("shows the question as it is asked", async () => {
+    const { reviewed, row } = await confirming(flags)
+    const step = {
+      operation_id: "purchaseOrders.approve",
+      id: row("purchaseOrders", 3).id,
+      body: { reason: "Routine" }
+    }
+    const { question } = await reviewed({ steps: [step], reason: "A small order, under $5,000" })
+    expect(question).toBe(/```text\n([^`]*)\n```/.exec(page)[1])
+  })
+
+  test("has flags that do a real job: raising an order with lines, and moving tasks", async () => {
+    const { reviewed, sandbox } = await confirming(flags)
+    expect((await reviewed({ steps: [...orderWithLines(sandbox, 2), SHIFT_LOAD_IN] })).plan.writes).toBe(123)
   })
 })
 

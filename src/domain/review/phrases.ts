@@ -35,7 +35,11 @@ export const wordingWith = (quoted: (text: string) => string): Wording => ({
   yes: "yes",
   no: "no",
   minorUnits: (amount) => `${amount} minor units`,
-  unnamed: ({ id, unnamed = "unreadable" }) => `${UUID.test(id) ? id : quoted(id)} (${WHY_UNNAMED[unnamed]})`,
+  unnamed: ({ id, unnamed = "unreadable" }) => {
+    if (UUID.test(id)) return `${id} (${WHY_UNNAMED[unnamed]})`
+    // A code such as "Task" needs no other name.
+    return unnamed === "nameless" ? quoted(id) : `${quoted(id)} (${WHY_UNNAMED[unnamed]})`
+  },
   pending: ({ field, label, step }) =>
     `${field === "id" ? "" : `${quoted(field)} of `}the row from step ${step}${label === null ? "" : `, ${quoted(label)}`}`
 })

@@ -98,21 +98,26 @@ export const forTerminal = (review: Review, locale: string | undefined): Readonl
   return forPerson(review, voice, `Undoing ${review.undoes ?? "this"} takes ${extentOf(voice, review)}.`)
 }
 
-/** The members of `xos_plan`'s result. The agent has the plan's notes and its own reason already. */
+/** Members of `xos_plan`'s result. The first `previewed` writes are in it whole, so they are not given as examples. */
 export const forAgent = (
   review: Review,
-  locale: string | undefined
+  locale: string | undefined,
+  previewed = 0
 ): {
   readonly review: ReadonlyArray<string>
   readonly irreversible: ReadonlyArray<{ readonly operation_id: string; readonly why: string; readonly writes: number }>
 } => {
   const voice = voiceFor("agent", locale)
   const stepLine = (step: ReviewStep): string => {
-    const rows = step.rows.map((row) =>
-      [rowPhrase(voice, step, row), ...row.changes.map((change) => changePhrase(voice, change))]
-        .filter((part) => part !== "")
-        .join("; ")
-    )
+    // The rows of a bulk update are previewed by their ids alone.
+    const hasExamples = isSampled(step) && step.verb !== "bulkUpdate"
+    const rows = step.rows
+      .filter(({ write }) => !hasExamples || write >= previewed)
+      .map((row) =>
+        [rowPhrase(voice, step, row), ...row.changes.map((change) => changePhrase(voice, change))]
+          .filter((part) => part !== "")
+          .join("; ")
+      )
     const shown = rows.map((row) => `${isSampled(step) ? "Such as " : ""}${row}`)
     return [headingOf(voice, review, step), ...summaryOf(voice, step), ...shown].join(". ")
   }

@@ -83,11 +83,12 @@ export const freeze = Effect.fnUntraced(function* (
 
   // The result has the notes, and what an undo leaves, under their own names.
   const review = yield* reviewOf(writes, { ...whole, notes: [], leaves: [] }, IN_A_PREVIEW)
+  const changes = previewsOf(writes)
   return {
     plan_id: id,
     writes: writes.length,
-    ...forAgent(review, (yield* XosConfig).locale),
-    changes: previewsOf(writes),
+    ...forAgent(review, (yield* XosConfig).locale, changes.length),
+    changes,
     expires_at: expiresAt
   }
 })
