@@ -5,7 +5,12 @@ export const Step = Schema.Struct({
   operation_id: text("Any write, such as records.update"),
   id: Id,
   filter: Schema.optional(object("Instead of id: every matching row, as in xos_list")),
-  body: Schema.optional(object()),
+  sql: Schema.optional(text("Or a SELECT, one write a row: id, and body fields as columns")),
+  // Not trimmed: a tab at the start is an empty cell.
+  table: Schema.optional(
+    Schema.String.annotations({ description: "Or a pasted sheet or CSV, one write a line. Names and $1.50 work" })
+  ),
+  body: Schema.optional(object("What all its rows share")),
   shift: Schema.optional(
     Schema.Struct({
       fields: Schema.optional(commaList("Such as starts_at,ends_at")),

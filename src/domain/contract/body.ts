@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
 import { type Checked, refuse, refuseName } from "../checked.ts"
-import { isRow, type Row } from "../json.ts"
+import { asArray, isRow, type Row } from "../json.ts"
 import { unknownName } from "../names.ts"
 import { listed, quote } from "../text.ts"
 import type { Contract, Operation } from "./Contract.ts"
@@ -80,3 +80,7 @@ export const checkBody = (operation: Operation, body: Row = {}): Checked<Row | u
 export const bodyFieldsOf = ({ contract, details }: Operation): ReadonlyArray<string> => [
   ...objectShape(contract, details.body ?? {}).properties.keys()
 ]
+
+/** The fields that every body must have. One that only some members of a union need is not among them. */
+export const requiredFieldsOf = ({ contract, details: { body } }: Operation): ReadonlyArray<string> =>
+  asArray((typeof body?.$ref === "string" ? contract.schema(body.$ref) : body)?.required).map(String)

@@ -95,6 +95,7 @@ export const expectingOwnChanges = (operation: Operation, write: Write, rows: Ro
   return {
     ...write,
     before: kindOf(operation) === "update" ? pick(before, Object.keys(write.body ?? {})) : before,
+    basis: write.basis && pick({ ...write.basis, ...left.values }, Object.keys(write.basis)),
     version: left.version
   }
 }

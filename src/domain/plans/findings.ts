@@ -103,12 +103,9 @@ export const changesTo = (
     settableFields(operation).has(name) ||
     name.endsWith("_state") ||
     (!totalsMayMove && /(^|_)(total|minor)$/.test(name))
-  const differing = fieldsThatDiffer(write.before ?? {}, seen.row)
-  return conflictsIn(
-    write.before ?? {},
-    seen.row,
-    kindOf(operation) === "update" ? differing : differing.filter(counts)
-  )
+  const expected = { ...write.basis, ...write.before }
+  const differing = fieldsThatDiffer(expected, seen.row)
+  return conflictsIn(expected, seen.row, kindOf(operation) === "update" ? differing : differing.filter(counts))
 }
 
 /** Where some of the old values were masked or not kept, only the version can vouch for them. */

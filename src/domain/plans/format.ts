@@ -35,6 +35,10 @@ export const Write = Schema.Struct({
   step: optional(Schema.Number),
   /** Fields whose new value was worked out from the old one, so that planning again would change them twice. */
   relative: optional(Texts),
+  /** For an update from a query: the row's other fields that the query used, which must still be there too. */
+  basis: optional(Values),
+  /** A digest of the row of a query's result that this write came from. */
+  answer: optional(Schema.String),
   /** In an undo: the position of the write that this reverses. */
   reverses: optional(Schema.Number),
   as: optional(Schema.String),
@@ -44,11 +48,25 @@ export const Write = Schema.Struct({
 })
 export type Write = typeof Write.Type
 
+/** A step's query, with what it takes to ask it again. */
+export const Question = Schema.Struct({
+  sql: Schema.String,
+  asked_at: Schema.String,
+  /** A digest of all that it read. */
+  sources: Schema.String,
+  /** The resources that it reads. Absent if a write to any resource might change what it reads. */
+  reads: optional(Texts),
+  /** Writing one of the step's rows cannot change what the query gives for another. */
+  is_row_by_row: Schema.Boolean
+})
+export type Question = typeof Question.Type
+
 /** How a step chose its rows. A row must still be chosen when its turn comes. */
 export const Selection = Schema.Struct({
   step: Schema.Number,
-  /** Absent if it was kept off the disk. */
+  /** It has one of these two, unless that was kept off the disk. */
   filter: optional(Values),
+  question: optional(Question),
   archived: optional(Schema.Literal("include", "only")),
   time_zone: optional(Schema.String)
 })

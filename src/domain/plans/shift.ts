@@ -62,7 +62,7 @@ export const parseShift = (update: Operation, { by, fields: given }: ShiftArgume
         `${name} is ${quote(value)} on a row, which cannot be moved by ${quote(by)}.`
       )
     return {
-      fields: names,
+      fields: [...new Set(names)],
       needsZone:
         fields.some(({ kind }) => kind === "instant") &&
         [duration.years, duration.months, duration.weeks, duration.days].some((count) => count !== 0),

@@ -72,6 +72,9 @@ export const storable = (operation: Operation, write: Write): Write => {
     label: everything || !keepsText(operation) ? null : write.label,
     body,
     before: strip(operation, write.before, everything),
+    basis: strip(operation, write.basis, everything),
+    // A digest gives a short value away to anyone who tries them all.
+    answer: everything || removed.size > 0 ? undefined : write.answer,
     withheld: everything || removed.size > 0 ? [...removed] : undefined
   }
 }

@@ -47,7 +47,12 @@ const readLeaf = (
   })
 }
 
-const readMember = (operation: Operation, field: Field, given: unknown, reader: BodyReader): Checked<unknown> => {
+export const readMember = (
+  operation: Operation,
+  field: Field,
+  given: unknown,
+  reader: BodyReader
+): Checked<unknown> => {
   const { item } = field
   const items = item && given !== null ? itemsIn(given) : undefined
   if (item && items) return Either.all(items.map((one) => readMember(operation, item, one, reader)))

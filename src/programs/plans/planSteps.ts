@@ -1,17 +1,25 @@
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { refuse } from "../../domain/checked.ts"
 import type { Row } from "../../domain/json.ts"
-import { Drafts, type Target, tooManyWrites } from "../../domain/plans/Drafts.ts"
+import { Drafts, tooManyWrites } from "../../domain/plans/Drafts.ts"
+import { BLIND } from "../../domain/plans/findings.ts"
+import type { Selection } from "../../domain/plans/format.ts"
+import { refuseFaults } from "../../domain/plans/grid.ts"
 import { MOST_WRITES, parseStep, type Step, type StepArguments } from "../../domain/plans/steps.ts"
 import { counted } from "../../domain/text.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { Catalog } from "../../layers/Catalog.ts"
-import { CurrentCall, inZone, note } from "../../layers/CurrentCall.ts"
+import { CurrentCall, note } from "../../layers/CurrentCall.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
-import { callZone } from "../read/zone.ts"
+import { callZone, inNamedZone, knownZone } from "../read/zone.ts"
+import { noteAftermath } from "./aftermath.ts"
+import type { Choice } from "./chosen.ts"
 import { type About, freeze } from "./freeze.ts"
 import { inStep } from "./inStep.ts"
-import { targetsOf } from "./targets.ts"
+import { type Missing, missingReferences } from "./referenced.ts"
+import { choicesOf } from "./targets.ts"
 
 /** The policy is asked about every step before any body is looked at. */
 const parseSteps = Effect.fnUntraced(function* (given: ReadonlyArray<StepArguments>) {
@@ -33,13 +41,49 @@ const parseSteps = Effect.fnUntraced(function* (given: ReadonlyArray<StepArgumen
   return steps
 })
 
-const draftStep = Effect.fnUntraced(function* (drafts: Drafts, step: Step, targets: ReadonlyArray<Target>) {
+/** Drafts the step's writes. In a sheet or a query it goes on past a fault, to tell them all at once. */
+const draftStep = Effect.fnUntraced(function* (
+  drafts: Drafts,
+  step: Step,
+  choice: Choice,
+  missing: ReadonlyArray<Missing>
+) {
   // Hours are as long in one zone as in another.
-  const zone = step.shift?.needsZone ? yield* inZone(callZone, step.timeZone) : "UTC"
-  const skipped = (yield* Effect.forEach(targets, (target) => drafts.add(step, target, zone))).filter((added) => !added)
-  if (targets.length === 0) yield* note(`Step ${step.number}: the filter matches no rows.`)
-  if (skipped.length > 0)
-    yield* note(`Step ${step.number}: ${counted(skipped.length, "row")} with only nulls to shift left alone.`)
+  const zone = step.shift?.needsZone ? yield* inNamedZone(callZone, step.timeZone) : "UTC"
+  const faults = [...choice.faults]
+  for (const { message, one, within } of missing.filter(({ one }) => one.step === step)) {
+    if (!one.line) return yield* refuse(message)
+    faults.push({ ...one.line, header: one.line.columns.find(({ field }) => field.name === within)?.header, message })
+  }
+  const withBadCells = new Set(choice.faults.map(({ number }) => number))
+  let skipped = 0
+  for (const one of choice.chosen.filter(({ line }) => !line || !withBadCells.has(line.number))) {
+    const added = drafts.add(step, { ...one, seen: one.seen ?? BLIND }, zone)
+    if (Either.isLeft(added) && one.line) faults.push({ ...one.line, message: added.left.message })
+    else if (!(yield* added)) skipped += 1
+    if (drafts.isOverLimit) return yield* tooManyWrites()
+  }
+  yield* refuseFaults(faults)
+  const blank = step.shift ? "only nulls to shift" : "nothing to set"
+  if (choice.chosen.length === 0)
+    yield* note(`Step ${step.number}: ${step.filter ? "the filter matches" : "the query gives"} no rows.`)
+  if (skipped > 0) yield* note(`Step ${step.number}: ${counted(skipped, "row")} with ${blank} left alone.`)
+})
+
+/** How the steps chose their rows, each with the zone that it was read in, if any step used one. */
+const selectionsOf = Effect.fnUntraced(function* (choices: ReadonlyMap<Step, Choice>, usedZone: string | undefined) {
+  const selecting = [...choices].filter(([{ filter }, { question }]) => filter ?? question)
+  const needsDefault = usedZone !== undefined && selecting.some(([{ timeZone }]) => timeZone === undefined)
+  const byDefault = needsDefault ? yield* knownZone : undefined
+  return selecting.map(
+    ([{ archived, filter, number, timeZone }, { question }]): Selection => ({
+      step: number,
+      filter,
+      question,
+      archived,
+      time_zone: timeZone ?? byDefault
+    })
+  )
 })
 
 /** Checks every step, reads its rows, and freezes absolute values. Sends no write. */
@@ -47,15 +91,13 @@ export const planSteps = Effect.fn("planSteps")(function* (
   given: ReadonlyArray<StepArguments>,
   about: Pick<About, "reason" | "on_failure" | "repeat">
 ): Effect.fn.Return<Row, ToolError, ReadServices> {
-  const steps = yield* parseSteps(given)
-  const targets = yield* targetsOf(steps)
+  const choices = yield* choicesOf(yield* parseSteps(given))
+  const missing = yield* missingReferences([...choices.values()].flatMap(({ chosen }) => chosen))
   const drafts = new Drafts()
-  for (const step of steps) yield* inStep(step.number, draftStep(drafts, step, targets.get(step) ?? []))
+  for (const [step, choice] of choices) yield* inStep(step.number, draftStep(drafts, step, choice, missing))
+  yield* noteAftermath(drafts.writes)
 
   const call = yield* CurrentCall
   const time_zone = call.timeZone ?? (yield* call.remarks).time_zone
-  const selections = steps.flatMap(({ archived, filter, number, timeZone }) =>
-    filter ? [{ step: number, filter, archived, time_zone: timeZone ?? time_zone }] : []
-  )
-  return yield* freeze(drafts.writes, { ...about, time_zone, selections })
+  return yield* freeze(drafts.writes, { ...about, time_zone, selections: yield* selectionsOf(choices, time_zone) })
 })

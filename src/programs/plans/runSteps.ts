@@ -15,7 +15,7 @@ import { fateOf, type History, mayHaveHappened, recordOf } from "../../domain/pl
 import type { Fate } from "../../domain/plans/life.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
 import { kindOf, rowKeyOf, targetIdOf } from "../../domain/plans/rows.ts"
-import { NotApplied, type ToolError } from "../../errors/ToolError.ts"
+import { NotApplied, RowChanged, type ToolError } from "../../errors/ToolError.ts"
 import { toErrorBody } from "../../errors/toFailure.ts"
 import { CALL_MILLIS, CurrentCall, millisLeft, steadyMillis } from "../../layers/CurrentCall.ts"
 import { fingerprintOf } from "../../layers/Holds.ts"
@@ -25,7 +25,8 @@ import type { ReadServices } from "../../layers/services.ts"
 import type { Admitted, Reading } from "../../layers/Writer.ts"
 import { explained, remarkOn } from "../write/explain.ts"
 import { listRows, observe } from "../write/observe.ts"
-import { type Watch, watchFor } from "./watch.ts"
+import { type AnswersNow, askAgain } from "./answers.ts"
+import { type Watch, watchFor, whyStale } from "./watch.ts"
 
 /** Updates go in waves: one request reads the wave's rows, and then all are written at once. */
 const WAVE = 20
@@ -46,6 +47,7 @@ export interface Run extends Admitted {
 
 const pauseFor = (error: ToolError, left: number): string | undefined => {
   if (error._tag === "ApiProblem") return ranOutOfTime(error) ? error.detail : undefined
+  if (error._tag === "QueryTooLarge" && error.outOf === "requests") return "The rate limit is used up."
   if (error._tag === "OutOfTime" && error.during === "a wait for the journal")
     return "Another process took the plan over."
   const isCutShort = error._tag === "OutcomeUnknown" && error.idempotencyKey !== undefined && left < WIND_DOWN_MILLIS
@@ -127,7 +129,8 @@ export const runSteps = Effect.fnUntraced(function* (
     wave: ReadonlyArray<Proposed>,
     history: History,
     left: RowsLeft,
-    watch: Watch
+    watch: Watch,
+    answers: AnswersNow
   ) {
     const noRoom = yield* whyNoRoom(wave.length + 2)
     if (noRoom !== undefined) return yield* pause(noRoom)
@@ -137,6 +140,9 @@ export const runSteps = Effect.fnUntraced(function* (
     const runOne = Effect.fnUntraced(function* (one: Proposed) {
       const { index, operation } = one
       const { fate, write } = yield* readyWrite(run, history, left, one)
+      // A write that has a row is judged when that is read, which also names the conflict.
+      const stale = write.before === undefined && fate === "not done" ? whyStale(write, answers) : undefined
+      if (stale) return yield* new RowChanged({ detail: stale })
       const seen = listed.get(rowKeyOf(operation, write.path) ?? "")
       const reading: Reading | undefined = seen && { seen: yield* watch(write, seen), at }
       const written = yield* perform({
@@ -162,8 +168,11 @@ export const runSteps = Effect.fnUntraced(function* (
     })
   })
 
+  const askedAgain = yield* Effect.cached(Effect.flatMap(run.history, (history) => askAgain(plan, history, pending)))
+
   const runStep = Effect.fnUntraced(function* (step: Arr.NonEmptyReadonlyArray<Proposed>) {
     const [{ operation }] = step
+    const answers = yield* (yield* askedAgain).get(step[0].write.step) ?? Effect.succeed(undefined)
     const history = yield* run.history
     const unfinished = pending.filter(({ index }) => fateOf(recordOf(history, index)) !== "applied").reverse()
     const firstOnRow = new Map(
@@ -177,9 +186,9 @@ export const runSteps = Effect.fnUntraced(function* (
     const [fresh, failedBefore] = Arr.partition(ready, ({ index }) => recordOf(history, index).outcome !== undefined)
     // Nothing but an update may happen after the failure that stops a plan, so the rest go one at a time.
     const width = kindOf(operation) === "update" || (goesOnAfterFailure && plan.undoes === undefined) ? WAVE : 1
-    const [left, watch] = [rowsLeftBy(operation.contract, history), yield* watchFor(plan, step[0])]
+    const [left, watch] = [rowsLeftBy(operation.contract, history), yield* watchFor(plan, step[0], answers)]
     for (const wave of [...Arr.chunksOf(fresh, width), ...Arr.chunksOf(failedBefore, width)]) {
-      if (!(yield* isStopped)) yield* runWave(wave, history, left, watch)
+      if (!(yield* isStopped)) yield* runWave(wave, history, left, watch, answers)
     }
   })
 

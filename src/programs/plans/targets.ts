@@ -6,7 +6,8 @@ import type { Operation } from "../../domain/contract/Contract.ts"
 import { fillPath, type PathValues, pathValues, standardOperation } from "../../domain/contract/routes.ts"
 import { keyOf, rowReaderOf } from "../../domain/contract/shapes.ts"
 import { groupBy, type Row } from "../../domain/json.ts"
-import { type Target, tooManyWrites } from "../../domain/plans/Drafts.ts"
+import { lazily } from "../../domain/lazy.ts"
+import { tooManyWrites } from "../../domain/plans/Drafts.ts"
 import { BLIND, type Observation } from "../../domain/plans/findings.ts"
 import type { Selection } from "../../domain/plans/format.ts"
 import { isBulkUpdate, RESTORE, rowKeyOf } from "../../domain/plans/rows.ts"
@@ -22,14 +23,13 @@ import { select } from "../read/select.ts"
 import { resolveTarget } from "../read/target.ts"
 import { inNamedZone } from "../read/zone.ts"
 import { listRows, observe, seenAs } from "../write/observe.ts"
+import type { Choice, Chosen, Planning } from "./chosen.ts"
 import { inStep } from "./inStep.ts"
 
 const STEPS_SIDE_BY_SIDE = 8
 
-type Planning<A> = Effect.Effect<A, ToolError, ReadServices>
-
-/** A target whose row may not have been read yet. */
-type Chosen = Omit<Target, "seen"> & { readonly step: Step; readonly seen?: Observation | undefined }
+const bySql = lazily(() => import("./bySql.ts"))
+const byTable = lazily(() => import("./byTable.ts"))
 
 /** The rows that a filter chooses among those that a write can be aimed at. */
 export const rowsChosenBy = (
@@ -73,7 +73,11 @@ const chooseOne = Effect.fnUntraced(function* (
   return [{ step, body, path }]
 })
 
-const choose = (step: Step): Planning<ReadonlyArray<Chosen>> => (step.filter ? chooseByFilter(step) : chooseOne(step))
+const choose = Effect.fnUntraced(function* (step: Step): Effect.fn.Return<Choice, ToolError, ReadServices> {
+  if (step.sql !== undefined) return yield* (yield* bySql).chooseBySql(step, step.sql)
+  if (step.table !== undefined) return yield* (yield* byTable).chooseByTable(step, step.table)
+  return { chosen: yield* step.filter ? chooseByFilter(step) : chooseOne(step), faults: [] }
+})
 
 const withinStep = <A>(step: Step, planning: Planning<A>): Planning<A> =>
   inStep(step.number, inNamedZone(planning, step.timeZone))
@@ -118,7 +122,7 @@ const withBodies = Effect.fnUntraced(function* (
       ([number, own]) => inStep(number, read(own))
     )
   const groups = groupBy(
-    chosen.filter((one) => !hasOnlyLaterValues(one)),
+    chosen.filter((one) => !one.line && !hasOnlyLaterValues(one)),
     ({ step }) => `${step.operation.id} ${step.timeZone}`
   )
   const bodies = new Map(
@@ -126,7 +130,7 @@ const withBodies = Effect.fnUntraced(function* (
       concurrency: STEPS_SIDE_BY_SIDE
     })).flat()
   )
-  return chosen.map((one) => ({ ...one, body: bodies.has(one) ? bodies.get(one) : {} }))
+  return chosen.map((one) => (one.line ? one : { ...one, body: bodies.has(one) ? bodies.get(one) : {} }))
 })
 
 /** A bulk update and a restore name their rows in the body. */
@@ -136,18 +140,17 @@ const withRowsInBody = (one: Chosen): Planning<Chosen> => {
   return Effect.map(inStep(number, observe({ operation, write: one })), (seen) => ({ ...one, seen }))
 }
 
-/** Each step's targets, in the steps' order. */
-export const targetsOf = Effect.fnUntraced(function* (
+/** What each step is for, in the steps' order, with every row and body read. */
+export const choicesOf = Effect.fnUntraced(function* (
   steps: ReadonlyArray<Step>
-): Effect.fn.Return<ReadonlyMap<Step, ReadonlyArray<Target>>, ToolError, ReadServices> {
-  const chosen = yield* Effect.forEach(steps, (step) => withinStep(step, choose(step)), {
+): Effect.fn.Return<ReadonlyMap<Step, Choice>, ToolError, ReadServices> {
+  const choices = yield* Effect.forEach(steps, (step) => withinStep(step, choose(step)), {
     concurrency: STEPS_SIDE_BY_SIDE
   })
-  const complete = yield* Effect.forEach(yield* withBodies(yield* withRows(chosen.flat())), withRowsInBody, {
+  const all = choices.flatMap(({ chosen }) => chosen)
+  const complete = yield* Effect.forEach(yield* withBodies(yield* withRows(all)), withRowsInBody, {
     concurrency: STEPS_SIDE_BY_SIDE
   })
-  return groupBy(
-    complete.map((one) => ({ ...one, seen: one.seen ?? BLIND })),
-    ({ step }) => step
-  )
+  const byStep = groupBy(complete, ({ step }) => step)
+  return new Map(steps.map((step, at) => [step, { faults: [], ...choices[at], chosen: byStep.get(step) ?? [] }]))
 })

@@ -12,9 +12,16 @@ import { isBulkUpdate, rowKeyOf, targetIdOf } from "../../domain/plans/rows.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { CurrentCall } from "../../layers/CurrentCall.ts"
 import type { ReadServices } from "../../layers/services.ts"
+import type { AnswersNow } from "./answers.ts"
 import { rowsChosenBy } from "./targets.ts"
 
 const LEFT_THE_FILTER = "The row no longer meets the step's filter."
+
+/** Why a write no longer follows from its step's query, if it does not. */
+export const whyStale = ({ answer }: Write, now: AnswersNow): string | undefined =>
+  answer === undefined || !now || now.has(answer)
+    ? undefined
+    : "The step's query no longer gives this row with these values: something that it read has changed. Plan the rest again."
 
 /** The keys of the rows that the filter chooses now. One whose values fit no row any more chooses none. */
 const chosenNow = Effect.fnUntraced(function* (operation: Operation, { path }: Write, selection: Selection) {
@@ -39,7 +46,8 @@ export type Watch = (write: Write, seen: Observation) => Effect.Effect<Observati
  */
 export const watchFor = Effect.fnUntraced(function* (
   plan: Plan,
-  { operation, write: first }: Proposed
+  { operation, write: first }: Proposed,
+  answers: AnswersNow
 ): Effect.fn.Return<Watch, ToolError, ReadServices> {
   const selection = plan.selections?.find(({ step }) => step === first.step)
   const isFirstStep = plan.writes[0]?.step === first.step
@@ -48,7 +56,7 @@ export const watchFor = Effect.fnUntraced(function* (
   const isStillChosen = Effect.fnUntraced(function* (write: Write, isTouched: boolean) {
     const key = rowKeyOf(operation, write.path)
     if (!selection || !isTouched) return chosen?.has(key) ?? true
-    if (!selection.filter) return false
+    if (!selection.filter) return selection.question !== undefined
     const filter = { $and: [selection.filter, { [keyOf(operation) ?? "id"]: targetIdOf(operation, write.path) }] }
     return (yield* chosenNow(operation, write, { ...selection, filter })).has(key)
   })
@@ -64,6 +72,8 @@ export const watchFor = Effect.fnUntraced(function* (
         ...seen,
         objection: `The row has changed so that the write would do more than the plan said. ${unannounced}`
       }
+    const stale = whyStale(write, answers)
+    if (stale) return { ...seen, objection: stale }
     return (yield* isStillChosen(write, isTouched)) ? seen : { ...seen, objection: LEFT_THE_FILTER }
   })
 })

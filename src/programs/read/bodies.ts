@@ -2,11 +2,11 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { type Checked, refuse } from "../../domain/checked.ts"
 import type { Operation } from "../../domain/contract/Contract.ts"
-import { fieldOf } from "../../domain/contract/shapes.ts"
+import { type Field, fieldOf } from "../../domain/contract/shapes.ts"
 import type { Row } from "../../domain/json.ts"
 import type { QueryParameters } from "../../domain/query/query.ts"
 import type { Referent } from "../../domain/query/references.ts"
-import { type BodyReader, readBody, readMembers } from "../../domain/values/body.ts"
+import { type BodyReader, readBody, readMember, readMembers } from "../../domain/values/body.ts"
 import { type Calendar, ZoneNeeded } from "../../domain/values/time.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { withNulls } from "../../layers/Rows.ts"
@@ -66,6 +66,19 @@ export const readEachBody = (
       ({ body, row }) =>
         (reader) =>
           readBody(operation, body, row && withNulls(operation, row), reader)
+    )
+  )
+
+/** Each value as its field stores it, or what is wrong with it. The names among them are looked up together. */
+export const readEachValue = (
+  operation: Operation,
+  given: ReadonlyArray<{ readonly field: Field; readonly value: unknown }>
+): Effect.Effect<ReadonlyArray<Checked<unknown>>, ToolError, ReadServices> =>
+  readTogether(
+    given.map(
+      ({ field, value }) =>
+        (reader) =>
+          readMember(operation, field, value, reader)
     )
   )
 

@@ -2,11 +2,11 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { Contract } from "../../domain/contract/Contract.ts"
-import type { Row } from "../../domain/json.ts"
 import { checkGuards } from "../../domain/sql/guards.ts"
 import { tooLarge } from "../../domain/sql/limits.ts"
 import { toMistake } from "../../domain/sql/mistakes.ts"
 import { notesOn } from "../../domain/sql/notes.ts"
+import { type Source, sourcesIn } from "../../domain/sql/sources.ts"
 import { tablesNamed } from "../../domain/sql/tables.ts"
 import { tidySql, wordsIn } from "../../domain/sql/text.ts"
 import { isSameResult, TRIAL_ZONES } from "../../domain/sql/zones.ts"
@@ -27,13 +27,14 @@ import { spellingNotes } from "./spellings.ts"
 export interface QueryOptions {
   /** How many of the result's rows to give. `rowCount` counts them all. */
   readonly limit: number
-  /** A resource whose rows are wanted in `read`. */
+  /** A resource whose rows are wanted in `sources` with every field, just as XOS gave them. */
   readonly whole?: string | undefined
+  /** What `now()` gives, in milliseconds, for a query that is asked again. */
+  readonly now?: number | undefined
 }
 
 export interface Answer extends Computed {
-  /** The rows of `whole` that the result was worked out from, with every field just as XOS gave it. */
-  readonly read: ReadonlyArray<Row>
+  readonly sources: ReadonlyArray<Source>
 }
 
 type OnEngine = <A>(use: (execute: Execute) => Effect.Effect<A, EngineError | ToolError>) => Effect.Effect<A, ToolError>
@@ -58,9 +59,10 @@ const inspectInZone = Effect.fnUntraced(function* (onEngine: OnEngine, asked: Om
 const answer = Effect.fnUntraced(function* (
   contract: Contract,
   sql: string,
-  { limit, whole }: QueryOptions
+  options: QueryOptions
 ): Effect.fn.Return<Answer, ToolError, ReadServices> {
-  const [engine, policy, now] = [yield* SqlEngine, yield* WritePolicy, yield* Clock.currentTimeMillis]
+  const { limit, now = yield* Clock.currentTimeMillis, whole } = options
+  const [engine, policy] = [yield* SqlEngine, yield* WritePolicy]
   const tables = tablesNamed(contract, wordsIn(sql))
   const onEngine: OnEngine = (use) =>
     Effect.catchTag(engine.transaction(now, use), "SqlError", (error) =>
@@ -86,12 +88,11 @@ const answer = Effect.fnUntraced(function* (
   )
   if (!first || others.some((other) => other.rowCount !== first.rowCount || !isSameResult(first, other))) {
     // The answer does depend on the zone. With none, `callZone` refuses and says which there are.
-    return yield* Effect.zipRight(callZone, answer(contract, sql, { limit, whole }))
+    return yield* Effect.zipRight(callZone, answer(contract, sql, options))
   }
   const notes = [...(yield* spellingNotes(fetcher, inspection.plan, contents)), ...notesOn(contents, found, inspection)]
   yield* Effect.forEach(notes, note)
-  const read = [...contents].flatMap(([{ list }, rows]) => (list.resource === whole ? rows.map(({ row }) => row) : []))
-  return { ...first, read }
+  return { ...first, sources: sourcesIn(contents, inspection) }
 })
 
 /** An answer is over all the rows, or there is none. */
@@ -114,7 +115,7 @@ export const runQuery = Effect.fn("runQuery")(function* (
   )
 })
 
-/** For a file or a plan, where a part of the result would pass for the whole. */
+/** For a file, where a part of the result would pass for the whole. */
 export const runWholeQuery = (sql: string, options: QueryOptions): Effect.Effect<Answer, ToolError, ReadServices> =>
   Effect.filterOrFail(
     runQuery(sql, options),

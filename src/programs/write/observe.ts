@@ -31,7 +31,7 @@ const READS_SIDE_BY_SIDE = 8
 export const seenAs = (row: Row, version = versionOf(row)): SeenRow => ({ _tag: "Row", row, version })
 
 /** A key may write what it may not read. */
-const orIfUnreadable = <A, B>(reading: Observing<A>, otherwise: B): Observing<A | B> =>
+export const orIfUnreadable = <A, B>(reading: Observing<A>, otherwise: B): Observing<A | B> =>
   Effect.catchIf(
     reading,
     (error) => error._tag === "Denied" || (error._tag === "ApiProblem" && lacksScope(error.problem)),

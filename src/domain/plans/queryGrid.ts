@@ -1,0 +1,46 @@
+// A query's result as the lines of a step.
+import * as Either from "effect/Either"
+import { type Checked, refuse, refuseName } from "../checked.ts"
+import { bodyShape } from "../contract/shapes.ts"
+import { matchName } from "../names.ts"
+import type { Result } from "../sql/cells.ts"
+import { quote } from "../text.ts"
+import { checkColumns, currencyColumn, keyFieldOf, whyNotSettable } from "./columns.ts"
+import type { Column, Grid } from "./grid.ts"
+import type { Step } from "./steps.ts"
+
+const columnNamed = (step: Step, header: string): Checked<Column> => {
+  const [key, { fields }] = [keyFieldOf(step), bodyShape(step.operation)]
+  if (key && matchName(header, [key.name])) return Either.right({ header, role: "key", field: key })
+  const field = fields.get(matchName(header, [...fields.keys()]) ?? "")
+  if (field) return Either.right({ header, role: "value", field })
+  // A query about money has to mention its currency, and selecting it is the plainest way.
+  if (header === "currency") return Either.right(currencyColumn(step, header))
+  return refuseName(
+    `The column ${quote(header)} cannot be written. Name each column after a field, with AS. ${whyNotSettable(step, header)}`
+  )
+}
+
+const cellOf = ({ field }: Column, value: unknown): Checked<unknown> =>
+  field.whole && /^-?\d+\.\d*[1-9]/.test(String(value))
+    ? refuse(`${field.name} takes a whole number, and the query gives a fraction. Use round().`)
+    : Either.right(value)
+
+export const gridOfResult = (step: Step, result: Result): Checked<Grid> =>
+  Either.gen(function* () {
+    const key = keyFieldOf(step)
+    if (key && !result.columns.some(({ name }) => matchName(name, [key.name])))
+      return yield* refuse(`The query must select ${key.name}, which says the row that each write is for.`)
+    const columns = yield* Either.all(result.columns.map(({ name }) => columnNamed(step, name)))
+    yield* checkColumns(step, columns)
+    // In an update, null clears a field. Elsewhere it is a value that was not given, unless the field can hold it.
+    const isGiven = ({ field, role }: Column, value: unknown): boolean =>
+      value !== null || (role === "value" && (field.nullable || step.operation.method === "PATCH"))
+    const lines = result.rows.map((row, at) => ({
+      number: at + 1,
+      cells: new Map(
+        columns.flatMap((column, place) => (isGiven(column, row[place]) ? [[column, cellOf(column, row[place])]] : []))
+      )
+    }))
+    return { unit: "Row", columns, lines, faults: [] }
+  })

@@ -1,0 +1,55 @@
+// Takes a spreadsheet's way of showing a value off a cell. What is left goes to the one reader of values.
+import * as Either from "effect/Either"
+import { type Checked, refuse } from "../checked.ts"
+import type { Field } from "../contract/shapes.ts"
+import { isMoney } from "../query/currency.ts"
+import { quote } from "../text.ts"
+import { asIsoDate, type DateOrder } from "./dates.ts"
+import type { SheetColumn } from "./headers.ts"
+import { type DecimalMark, plainDecimal, splitAmount } from "./numbers.ts"
+
+/** How the rest of the sheet is written, as far as that shows. */
+export interface Habits {
+  readonly mark: DecimalMark | undefined
+  readonly order: DateOrder | undefined
+}
+
+const FORMULA_ERROR = /^#(?:N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|SPILL!|ERROR!|#{3,})$/
+
+/** A dash stands for nothing, except among numbers, where accountants mean zero by it. */
+export const isEmptyCell = ({ kind }: Field, text: string): boolean =>
+  text === "" || (kind !== "number" && /^[-–—]$/.test(text))
+
+const numberIn = ({ field, inWholeUnits, sign }: SheetColumn, text: string, { mark }: Habits): Checked<unknown> => {
+  const split = splitAmount(text)
+  if (!split) return refuse(`${quote(text)} is not a number.`)
+  const amount = { ...split, usualMark: mark, signs: [...split.signs, ...(sign ? [sign] : [])] }
+  if (inWholeUnits) return Either.right(amount)
+  const hasSign = split.signs.some((own) => own !== "%" || !/(?:pct|percent)$/.test(field.name))
+  return Either.flatMap(plainDecimal(amount, field.whole ? [","] : []), (decimal) => {
+    if (isMoney(field) && (hasSign || decimal.includes(".")))
+      return refuse(
+        `This column is in minor units, and ${quote(text)} is not. For whole units, head it without _minor.`
+      )
+    return hasSign ? refuse(`${quote(text)} is not a plain number. Leave its unit out.`) : Either.right(decimal)
+  })
+}
+
+export const plainCell = (column: SheetColumn, text: string, habits: Habits): Checked<unknown> => {
+  if (FORMULA_ERROR.test(text)) return refuse(`${quote(text)} is a spreadsheet's error, not a value.`)
+  const { field, role } = column
+  if (role === "key" || role === "name") return Either.right(text)
+  switch (field.kind) {
+    case "number":
+      return numberIn(column, text, habits)
+    case "instant":
+      return asIsoDate(text, habits.order)
+    case "date":
+      return Either.map(asIsoDate(text, habits.order), (day) => day.replace(/ 0?0:00(?::00)?$/, ""))
+    case "array":
+      return Either.right(text.startsWith("[") ? text : text.replace(/[;\n]/g, ","))
+    default:
+      // An export puts an apostrophe before text that a spreadsheet would run.
+      return Either.right(text.replace(/^'(?=[=+\-@])/, ""))
+  }
+}

@@ -1,0 +1,107 @@
+// Numbers and money as spreadsheets show them: `$1,200.50`, `1.200,50 €`, `(40.00)`.
+import * as Either from "effect/Either"
+import { type Checked, refuse } from "../checked.ts"
+import { quote } from "../text.ts"
+
+export type DecimalMark = "." | ","
+
+/** A number that has been taken apart, and not read yet. */
+export interface Amount {
+  readonly text: string
+  readonly isNegative: boolean
+  /** With their separators. */
+  readonly digits: string
+  /** What stands beside the digits: a currency's sign or code, or `%`. */
+  readonly signs: ReadonlyArray<string>
+  /** The decimal mark that the rest of the sheet uses, if that shows. */
+  readonly usualMark?: DecimalMark | undefined
+}
+
+const LONGEST_NUMBER = 60
+const SIGN = String.raw`[\p{L}\p{Sc}%]{1,4}(?:\.(?!\d))?`
+// `$.50` is fifty cents, and `kr.50` is not half a krone.
+const DIGITS = String.raw`(?:(?<!\p{L})[.,])?\d(?:[\d.,' ]*\d)?`
+const NUMBER = new RegExp(`^([+-]?) ?(${SIGN})? ?(-?)(${DIGITS}) ?(${SIGN})?$`, "u")
+
+export const splitAmount = (text: string): Amount | undefined => {
+  const plain = text.normalize("NFKC").replace("−", "-").replaceAll("’", "'").replace(/\s+/g, " ")
+  // Accountants put a negative amount between parentheses.
+  const inside = plain.replace(/^([^\d(]*)\(([^-]+)\)$/, "-$1$2")
+  const [, before, lead, minus, digits, trail] = (text.length <= LONGEST_NUMBER && NUMBER.exec(inside)) || []
+  if (digits === undefined || (before && minus)) return undefined
+  return { text, digits, isNegative: before === "-" || minus === "-", signs: [lead ?? [], trail ?? []].flat() }
+}
+
+/** The second form of grouping is India's: 12,34,567. */
+const FORMS: Readonly<Record<DecimalMark, RegExp>> = {
+  ".": /^(\d*|[1-9]\d{0,2}([,' ])\d{3}(?:\2\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(?<fraction>\d+))?$/,
+  ",": /^(\d*|[1-9]\d{0,2}([.' ])\d{3}(?:\2\d{3})*)(?:,(?<fraction>\d+))?$/
+}
+
+const marksThatFit = ({ digits }: Amount): ReadonlyArray<DecimalMark> =>
+  ([".", ","] as const).filter((mark) => FORMS[mark].test(digits))
+
+/** The decimal marks of those amounts that can be read in only one way. */
+export const marksShownBy = (amounts: ReadonlyArray<Amount>): ReadonlySet<DecimalMark> =>
+  new Set(amounts.map(marksThatFit).flatMap((marks) => (marks.length === 1 ? marks : [])))
+
+const readWith = ({ digits, isNegative }: Amount, mark: DecimalMark): string => {
+  const found = FORMS[mark].exec(digits)
+  const [whole, fraction] = [found?.[1]?.replace(/\D/g, "") || "0", found?.groups?.fraction]
+  return `${isNegative ? "-" : ""}${whole}${fraction ? `.${fraction}` : ""}`
+}
+
+/** As a plain decimal. `thousands` are the marks that are known to group thousands in this kind of number. */
+export const plainDecimal = (amount: Amount, thousands: ReadonlyArray<DecimalMark> = []): Checked<string> => {
+  const [mark, other] = marksThatFit(amount)
+  const { digits, text, usualMark } = amount
+  if (mark === undefined) return refuse(`${quote(text)} is not a number.`)
+  if (other === undefined || !/[.,]/.test(digits)) return Either.right(readWith(amount, mark))
+  if (usualMark) return Either.right(readWith(amount, usualMark))
+  const [written, rival] = digits.includes(",") ? ([",", "."] as const) : ([".", ","] as const)
+  if (thousands.includes(written)) return Either.right(readWith(amount, rival))
+  const [large, small] = [readWith(amount, rival), readWith(amount, written)]
+  return refuse(`${quote(text)} could be ${large} or ${Number(small)}. Write ${large} or ${small}0.`)
+}
+
+interface Currency {
+  /** How many digits its minor unit has: 2 for USD, 0 for JPY, 3 for KWD. */
+  readonly exponent: number
+  readonly symbol: string
+  readonly signs: ReadonlyArray<string>
+}
+
+const currencyNamed = (code: string): Currency => {
+  const formatOf = (currencyDisplay: "symbol" | "narrowSymbol"): Intl.NumberFormat =>
+    new Intl.NumberFormat("en", { style: "currency", currency: code, currencyDisplay })
+  const signIn = (format: Intl.NumberFormat): string =>
+    format.formatToParts(1).find(({ type }) => type === "currency")?.value ?? code
+  const [wide, narrow] = [formatOf("symbol"), formatOf("narrowSymbol")]
+  const symbol = signIn(narrow)
+  return {
+    exponent: wide.resolvedOptions().maximumFractionDigits ?? 2,
+    symbol,
+    signs: [code, symbol, signIn(wide), code.slice(0, 2) + symbol].map((sign) => sign.toUpperCase())
+  }
+}
+
+const currencies = new Map<string, Currency>()
+
+/** An amount in whole units, as minor units of the currency with this code. Nothing is rounded. */
+export const toMinorUnits = (amount: Amount, code: string): Checked<string> => {
+  if (!/^[A-Z]{3}$/.test(code)) return refuse(`${quote(code)} is not a currency's code, such as USD.`)
+  const currency = currencies.get(code) ?? currencyNamed(code)
+  currencies.set(code, currency)
+  const { exponent, signs, symbol } = currency
+  const foreign = amount.signs.find((sign) => !signs.includes(sign.toUpperCase().replace(/\.$/, "")))
+  if (foreign)
+    return refuse(`${quote(amount.text)} is in ${quote(foreign)}, and the row is in ${code}. Nothing is converted.`)
+
+  const thousands = exponent === 0 ? ([".", ","] as const) : "$£¥₹".includes(symbol) ? ([","] as const) : []
+  return Either.flatMap(plainDecimal(amount, thousands), (decimal) => {
+    const [whole = "", fraction = ""] = decimal.split(".")
+    return /[1-9]/.test(fraction.slice(exponent))
+      ? refuse(`${quote(amount.text)} has more decimals than ${code}, which has ${exponent}. Round it.`)
+      : Either.right(String(BigInt(whole + fraction.padEnd(exponent, "0").slice(0, exponent))))
+  })
+}

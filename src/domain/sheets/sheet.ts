@@ -1,0 +1,129 @@
+// Text pasted from a spreadsheet, a CSV file or a Markdown table, as the lines of a step.
+import * as Either from "effect/Either"
+import { type Checked, refuse } from "../checked.ts"
+import { checkColumns } from "../plans/columns.ts"
+import { tooManyWrites } from "../plans/Drafts.ts"
+import { type Fault, type Grid, type Line, refuseFaults } from "../plans/grid.ts"
+import { MOST_WRITES, type Step } from "../plans/steps.ts"
+import { listed, quote } from "../text.ts"
+import { isEmptyCell, plainCell } from "./cells.ts"
+import { orderAmong } from "./dates.ts"
+import { columnHeaded, type SheetColumn, withAim } from "./headers.ts"
+import { type DecimalMark, marksShownBy, splitAmount } from "./numbers.ts"
+import { DELIMITERS, type Delimiter, splitLines, type TextLine } from "./split.ts"
+
+/** How far down the header is looked for. */
+const FIRST_LINES = 20
+const MOST_COLUMNS = 200
+
+export interface Sheet extends Grid {
+  readonly notes: ReadonlyArray<string>
+}
+
+const filled = ({ cells }: TextLine): ReadonlyArray<string> => cells.filter((cell) => cell !== "")
+
+/** The header is the line that names the most fields, and the delimiter is the one that makes it so. */
+const findHeader = (
+  step: Step,
+  text: string
+): Checked<{ readonly delimiter: Delimiter; readonly header: TextLine }> => {
+  const candidates = DELIMITERS.flatMap((delimiter) =>
+    splitLines(text, delimiter, FIRST_LINES)
+      .filter(({ cells }) => cells.length <= MOST_COLUMNS)
+      .map((header) => ({
+        delimiter,
+        header,
+        known: [...new Set(filled(header))].filter((cell) => Either.isRight(columnHeaded(step, cell))).length
+      }))
+  )
+  const [best] = candidates.sort(
+    (a, b) =>
+      b.known - a.known ||
+      (a.known === 0 ? filled(b.header).length - filled(a.header).length : 0) ||
+      a.header.number - b.header.number
+  )
+  return best
+    ? Either.right(best)
+    : refuse(`The table has no header of at most ${MOST_COLUMNS} columns in its first ${FIRST_LINES} lines.`)
+}
+
+/** By their places in a line. A place with no heading has none. */
+const readHeader = (step: Step, { cells, number }: TextLine): Checked<ReadonlyMap<number, SheetColumn>> =>
+  Either.gen(function* () {
+    const headed = [...cells.entries()].filter(([, header]) => header !== "")
+    const read = headed.map(([, header]) => ({ header, column: columnHeaded(step, header) }))
+    yield* refuseFaults(
+      read.flatMap(({ column, header }) =>
+        Either.isLeft(column) ? [{ unit: "Line", number, header, message: column.left.message }] : []
+      )
+    )
+    const columns = yield* withAim(step, yield* Either.all(read.map(({ column }) => column)))
+    yield* checkColumns(step, columns)
+    return new Map(columns.map((column, at) => [headed[at]?.[0] ?? at, column]))
+  })
+
+/** Why a line's cells cannot be trusted to be under their headings, or to be a row at all. */
+const whyUnusable = (line: TextLine, header: TextLine, delimiter: Delimiter): string | undefined => {
+  if (line.hasBadQuotes)
+    return 'A cell opens with a quotation mark that does not close it. Put the whole cell in quotes, and write "" for each one inside.'
+  const stray = line.cells.find((cell, at) => cell !== "" && !header.cells[at])
+  // A comma in `1,200.50` moves every later cell along, though the last of them may be empty.
+  if (line.cells.length > header.cells.length && (stray !== undefined || delimiter === ","))
+    return `It has ${line.cells.length} cells, and the header has ${header.cells.length}. Put quotes round a cell that holds ${quote(delimiter)}.`
+  if (stray !== undefined) return `${quote(stray)} is under no heading.`
+  return /^(?:(?:grand |sub-? ?)?totals?|sum):?$/i.test(filled(line)[0] ?? "")
+    ? "This is a line of totals, not a row. Take it out."
+    : undefined
+}
+
+/** Where commas part the cells, spreadsheets write a decimal point. */
+const decimalMarkOf = (numbers: ReadonlyArray<string>, delimiter: Delimiter): DecimalMark | undefined => {
+  const [shown, other] = marksShownBy(numbers.flatMap((text) => splitAmount(text) ?? []))
+  return other ? undefined : (shown ?? (delimiter === "," ? "." : undefined))
+}
+
+export const readSheet = (step: Step, text: string): Checked<Sheet> =>
+  Either.gen(function* () {
+    const { delimiter, header } = yield* findHeader(step, text)
+    const columns = [...(yield* readHeader(step, header))]
+    const all = splitLines(text, delimiter)
+    // Pages that were copied together each bring the header.
+    const below = all.filter(({ cells, number }) => number > header.number && cells.join() !== header.cells.join())
+    if (below.length === 0) return yield* refuse(`The table has a header, on line ${header.number}, and no rows.`)
+    if (below.length > MOST_WRITES) return yield* tooManyWrites()
+
+    const faults = below.flatMap((line): ReadonlyArray<Fault> => {
+      const message = whyUnusable(line, header, delimiter)
+      return message === undefined ? [] : [{ unit: "Line", number: line.number, message }]
+    })
+    const usable = below.filter((line) => !faults.some(({ number }) => number === line.number))
+    const textsAt = (place: number): ReadonlyArray<string> => usable.map(({ cells }) => cells[place] ?? "")
+    const mark = decimalMarkOf(
+      columns.flatMap(([place, { field }]) => (field.kind === "number" ? textsAt(place) : [])),
+      delimiter
+    )
+    const readers = columns.map(([place, column]) => {
+      const isDate = column.field.kind === "date" || column.field.kind === "instant"
+      return { place, column, habits: { mark, order: isDate ? orderAmong(textsAt(place)) : undefined } }
+    })
+    const lines = usable.map(
+      ({ cells, number }): Line => ({
+        number,
+        cells: new Map(
+          readers.flatMap(({ column, habits, place }) => {
+            const cell = cells[place] ?? ""
+            return isEmptyCell(column.field, cell) ? [] : [[column, plainCell(column, cell, habits)]]
+          })
+        )
+      })
+    )
+
+    const above = all.filter(({ number }) => number < header.number).map((line) => quote(filled(line).join(" "), 40))
+    const notes = [
+      ...(above.length > 0 ? [`left out what is above the header on line ${header.number}: ${listed(above, 3)}.`] : []),
+      ...readers.flatMap(({ column, habits: { order } }) =>
+        order ? [`read the dates in ${quote(column.header)} with the ${order}, as some of them can only be.`] : []
+      )
+    ]
+    return { unit: "Line", columns: columns.map(([, column]) => column), lines, faults, notes }
+  })
