@@ -12,7 +12,7 @@ import { holds } from "../../../domain/values.ts"
 import { listFields } from "../../../domain/xos/lists.ts"
 import { BadResponse } from "../../../errors/ToolError.ts"
 import type { ReadError, Reader } from "../../Reader.ts"
-import { LARGEST_PAGE, type Lessons, type OrderNotKept, type RawPage, requestPage } from "./requests.ts"
+import { LARGEST_PAGE, type Lessons, OrderNotKept, type RawPage, requestPage, sortName } from "./requests.ts"
 
 export interface Ask {
   /** Hinted to XOS ahead of the query's own. */
@@ -90,6 +90,11 @@ export const makeSource = (
     const earlier = untied.map((row) => pick(row, Object.keys(edge))).at(-1)
     if (earlier) return { rows: untied, cursor: cursorAt(earlier), edge: earlier }
     if (ask.limit < LARGEST_PAGE) return yield* fetch({ ...ask, limit: LARGEST_PAGE })
+    const asked = ask.sort.find(({ path }) => path.field.name in edge)
+    if (asked) {
+      lessons.useless.add(sortName(asked))
+      return yield* new OrderNotKept({ why: "XOS's cursor would skip some of the rows that tie" })
+    }
     return yield* new BadResponse({
       detail: `${LARGEST_PAGE} or more rows of ${list.resource} have the same ${Object.keys(edge).join(" and ")}, and XOS's cursor would skip some of them. No answer is given, since it could lack rows.`
     })
