@@ -1,4 +1,5 @@
-// Builds dist/: the command (a launcher, its two bundles, the sandbox), the SQL engine, its licence notices, and the library with its types.
+// Builds dist/: the command (a launcher, its two bundles, the sandbox), the SQL engine, the review page,
+// their licence notices, and the library with its types.
 import { execFileSync } from "node:child_process"
 import { createHash } from "node:crypto"
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs"
@@ -7,6 +8,7 @@ import { type BuildOptions, build, type Plugin } from "esbuild"
 import manifest from "../package.json" with { type: "json" }
 import { noticesFor } from "./notices.ts"
 import { primeCodeCache } from "./primeCodeCache.ts"
+import { buildPage, pageAt } from "./reviewPage.ts"
 import { copyEngineFiles, engineAt } from "./sqlEngine.ts"
 
 const common = {
@@ -41,11 +43,12 @@ const sharedServerLeftOut: Plugin = {
 
 rmSync("dist", { recursive: true, force: true })
 const results = await Promise.all([
+  buildPage("dist/review.html"),
   build({
     ...command,
     entryPoints: ["src/main.ts"],
     outfile: "dist/main.cjs",
-    plugins: [sharedServerLeftOut, sandboxApart, engineAt("./sql/engine.cjs")],
+    plugins: [sharedServerLeftOut, sandboxApart, engineAt("./sql/engine.cjs"), pageAt("./review.html")],
     banner: { js: '(function(module,exports,require,__filename,__dirname){"use strict";' },
     footer: { js: "})" }
   }),
@@ -53,7 +56,7 @@ const results = await Promise.all([
     ...command,
     entryPoints: ["src/main.ts"],
     outfile: "dist/shared.cjs",
-    plugins: [sandboxApart, engineAt("./sql/engine.cjs")]
+    plugins: [sandboxApart, engineAt("./sql/engine.cjs"), pageAt("./review.html")]
   }),
   build({ ...command, entryPoints: ["src/sandbox/index.ts"], outfile: "dist/sandbox.cjs" }),
   build({
@@ -70,7 +73,7 @@ const results = await Promise.all([
     outdir: "dist/lib",
     format: "esm",
     splitting: true,
-    plugins: [engineAt("../sql/engine.cjs")],
+    plugins: [engineAt("../sql/engine.cjs"), pageAt("../review.html")],
     external: Object.keys(manifest.peerDependencies),
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url), __filename = import.meta.url;'

@@ -9,6 +9,7 @@ import { getMcpConfigForManifest } from "@anthropic-ai/mcpb"
 import manifest from "../package.json" with { type: "json" }
 import registry from "../server.json" with { type: "json" }
 import { startSandbox } from "../src/sandbox/index.ts"
+import { WITH_PAGES } from "../test/page/support.ts"
 import { connect, environmentOf, filesUnder, makeHome } from "../test/support/connect.ts"
 
 const MOST_BYTES = 15_000_000
@@ -29,6 +30,18 @@ const serves = async (launch: object): Promise<void> => {
   await close()
 }
 
+const servesThePage = async (launch: { readonly env: object }): Promise<void> => {
+  const { client, close } = await connect({
+    ...launch,
+    env: { ...launch.env, XOS_MCP_WRITE: "records" },
+    capabilities: WITH_PAGES
+  })
+  const [{ uri }] = (await client.listResources()).resources
+  const [{ text }] = (await client.readResource({ uri })).contents
+  assert.match(text, /^<!doctype html>.*xos_page_apply/s, "it serves the review page")
+  await close()
+}
+
 const check = async (name: string, modules: string, command: string): Promise<void> => {
   const packages = readdirSync(modules).filter((entry) => !entry.startsWith("."))
   assert.deepEqual(
@@ -41,6 +54,7 @@ const check = async (name: string, modules: string, command: string): Promise<vo
   await serves({ command: [command], env })
   assert.ok(sandbox.stats.requests > before, "it talks to the base URL")
   await serves({ command: [command], args: ["--demo"] })
+  await servesThePage({ command: [command], env })
   // Measured after those runs, so the code cache that the first one leaves is counted.
   const bytes = filesUnder(modules).reduce((sum, file) => sum + statSync(file).size, 0)
   assert.ok(bytes < MOST_BYTES, `${bytes} bytes`)
@@ -70,7 +84,9 @@ try {
     systemDirs: {},
     pathSeparator: "/"
   })
-  await serves({ command: [process.execPath], args: launch.args, env: { HOME: home, ...launch.env } })
+  const bundle = { command: [process.execPath], args: launch.args, env: { HOME: home, ...launch.env } }
+  await serves(bundle)
+  await servesThePage(bundle)
   assert.deepEqual(
     [bundled.version, registry.version, registry.packages[0].version, registry.name],
     [...Array(3).fill(manifest.version), manifest.mcpName]

@@ -12,6 +12,7 @@ for (const file of [
   "dist/main.cjs",
   "dist/sandbox.cjs",
   "dist/sql",
+  "dist/review.html",
   "dist/THIRD-PARTY-NOTICES.txt"
 ])
   cpSync(file, join(stage, file), { recursive: true })

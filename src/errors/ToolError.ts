@@ -86,7 +86,15 @@ export class BadResponse extends Data.TaggedError("BadResponse")<{
 }> {}
 
 export class NotConfirmed extends Data.TaggedError("NotConfirmed")<{
-  readonly answer: "declined" | "unticked" | "dismissed" | "unanswered" | "cannot ask"
+  readonly answer:
+    | "declined"
+    | "unticked"
+    | "dismissed"
+    | "unanswered"
+    | "cannot ask"
+    | "needs the page"
+    | "awaits a click"
+    | "stale page"
 }> {}
 
 export class WriteLimitReached extends Data.TaggedError("WriteLimitReached")<{

@@ -32,7 +32,12 @@ const WHY_NOT_CONFIRMED: Readonly<Record<NotConfirmed["answer"], string>> = {
   unticked: "The client accepted the question without its box ticked, so the person has not said yes.",
   dismissed: "Nobody answered: the question was dismissed, or the client has no one to show it to.",
   unanswered: "Nobody answered within 10 minutes. Ask the person, then try again.",
-  "cannot ask": "The server runs with --confirm, and this client cannot ask the person (it needs MCP elicitation)."
+  "cannot ask": "The server runs with --confirm, and this client cannot ask the person (it needs MCP elicitation).",
+  "needs the page":
+    "The server runs with --confirm, and here the person can say yes only on a plan's page. Call xos_plan with this write as its one step ({operation_id, id, body}), then ask them to click Apply.",
+  "awaits a click":
+    "The server runs with --confirm. Ask the person to click Apply on the plan's page, above in this conversation. That applies it: do not call xos_apply or plan it again.",
+  "stale page": "The page's approval is spent, or is not for this plan. The person must look at the plan again."
 }
 
 /** The one mapping. A new member of `ToolError` does not compile until it has a case here. */

@@ -45,8 +45,9 @@ type Kept<A> = Effect.Effect<A, JournalError>
  * - `closed`: a plan that holds nothing any more. One that has entries and no such mark is open.
  * - `undoing`, `undone`: the undos of it that have begun, and those that have ended.
  * - `superseded`: later changes that took over writes which this plan had given up.
+ * - `discarded`: a plan that the person turned down. Nothing more of it is applied.
  */
-export type Mark = "open" | "closed" | "undoing" | "undone" | "superseded"
+export type Mark = "open" | "closed" | "undoing" | "undone" | "superseded" | "discarded"
 
 /** A call that has less time left than this stops waiting for a lock. */
 const LOCK_MARGIN_MILLIS = 10_000

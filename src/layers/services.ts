@@ -8,6 +8,7 @@ import type * as Redacted from "effect/Redacted"
 import { type Permissions, PermissionsConfig } from "../domain/settings/options.ts"
 import { readFrom, sourceOf } from "../domain/settings/source.ts"
 import type { InvalidConfiguration } from "../errors/ToolError.ts"
+import { Approvals } from "./Approvals.ts"
 import { Catalog } from "./Catalog.ts"
 import { checkSettingNames, XosConfig } from "./Config.ts"
 import { Credential } from "./Credential.ts"
@@ -31,7 +32,8 @@ import { XosApi } from "./XosApi.ts"
 export type ServerServices = Catalog | JournalStore | SqlEngine | Exports
 
 /** One for each caller, over that caller's `Credential` and `WritePolicy`. */
-export type CallerServices = Pacer | XosApi | Reader | Rows | ShownRows | Journal | Holds | WriteCount | Writer
+export type CallerServices =
+  Pacer | XosApi | Reader | Rows | ShownRows | Journal | Holds | WriteCount | Approvals | Writer
 
 /** All that a tool may ask for. */
 export type Services = XosConfig | WritePolicy | ServerServices | CallerServices
@@ -57,7 +59,7 @@ export const CallerLayer: Layer.Layer<
   XosConfig | HttpClient | ServerServices | Credential | WritePolicy
 > = Writer.layer.pipe(
   Layer.provideMerge(Holds.layer),
-  Layer.provideMerge(Layer.mergeAll(Rows.layer, ShownRows.layer, Journal.layer, WriteCount.layer)),
+  Layer.provideMerge(Layer.mergeAll(Rows.layer, ShownRows.layer, Journal.layer, WriteCount.layer, Approvals.layer)),
   Layer.provideMerge(Reader.layer),
   Layer.provideMerge(XosApi.layer),
   Layer.provideMerge(Pacer.layer),

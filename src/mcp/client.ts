@@ -3,7 +3,8 @@ import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/proto
 import type { ElicitResult, Notification, Request } from "@modelcontextprotocol/sdk/types.js"
 import { ElicitResultSchema } from "@modelcontextprotocol/sdk/types.js"
 import * as Effect from "effect/Effect"
-import type { Answer, Client } from "../layers/CurrentCall.ts"
+import type { Answer } from "../layers/CurrentCall.ts"
+import type { Host } from "../tools/callTool.ts"
 
 // Required and unticked: some clients accept a form by themselves, with its defaults or with nothing.
 const YES_OR_NO = {
@@ -24,8 +25,10 @@ const answerOf = ({ action, content }: ElicitResult): Answer => {
 export const clientOf = (
   server: Server,
   extra: RequestHandlerExtra<Request, Notification>,
-  scrub: (text: string) => string
-): Omit<Client, "onDelivery"> => ({
+  scrub: (text: string) => string,
+  hasPage: boolean
+): Omit<Host, "onDelivery"> => ({
+  hasPage,
   clientName: server.getClientVersion()?.name,
   progress: (progress, total, message) => {
     const progressToken = extra._meta?.progressToken
@@ -34,11 +37,12 @@ export const clientOf = (
     return Effect.ignore(Effect.tryPromise(() => extra.sendNotification({ method: "notifications/progress", params })))
   },
   ask: (question) => {
-    if (!server.getClientCapabilities()?.elicitation?.form) return Effect.succeed("cannot ask")
+    const unasked: Answer = hasPage ? "needs the page" : "cannot ask"
+    if (!server.getClientCapabilities()?.elicitation?.form) return Effect.succeed(unasked)
     const request = { method: "elicitation/create", params: { message: scrub(question), requestedSchema: YES_OR_NO } }
     return Effect.match(
       Effect.tryPromise((signal) => extra.sendRequest(request, ElicitResultSchema, { signal, timeout: NO_TIMEOUT })),
-      { onSuccess: answerOf, onFailure: (): Answer => "cannot ask" }
+      { onSuccess: answerOf, onFailure: () => unasked }
     )
   }
 })

@@ -1,7 +1,13 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js"
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js"
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js"
-import type { CallToolResult, Notification, Request } from "@modelcontextprotocol/sdk/types.js"
+import type {
+  CallToolResult,
+  Notification,
+  Request,
+  Result,
+  ServerCapabilities
+} from "@modelcontextprotocol/sdk/types.js"
 import { ErrorCode, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js"
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker"
 import * as Deferred from "effect/Deferred"
@@ -18,11 +24,12 @@ import { Credential } from "../layers/Credential.ts"
 import type { Receipt } from "../layers/CurrentCall.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
 import { type CallNeeds, type CallOutcome, callTool } from "../tools/callTool.ts"
-import { isListed, listingOf, type Tool } from "../tools/defineTool.ts"
+import { isListed, listingOf, pageToolsOf, type Tool } from "../tools/defineTool.ts"
 import { instructionsFor } from "../tools/instructions.ts"
 import { clientOf } from "./client.ts"
 import { makeDeliveries } from "./deliveries.ts"
 import { MendedTransport } from "./MendedTransport.ts"
+import { listingsWithPage, PAGE, readPage, showsPages } from "./page/apps.ts"
 
 /** On closing, a write that has left gets this long to finish and be journalled. */
 const TIME_TO_JOURNAL = "500 millis"
@@ -39,8 +46,20 @@ const toProtocol = (outcome: CallOutcome): CallToolResult => {
   return {
     content: [{ type: "text", text: outcome.text }],
     structuredContent: outcome.body,
-    ...(outcome.isError && { isError: true })
+    ...(outcome.isError && { isError: true }),
+    ...(outcome.meta && { _meta: outcome.meta })
   }
+}
+
+const RESOURCE_NOT_FOUND = -32002
+
+/** The page is the only resource. */
+const aboutResources = async ({ method, params }: Request, hasPage: boolean): Promise<Result> => {
+  if (method === "resources/list") return { resources: hasPage ? [PAGE] : [] }
+  if (method === "resources/templates/list") return { resourceTemplates: [] }
+  if (method !== "resources/read") throw rpcError(ErrorCode.MethodNotFound, "Method not found")
+  if (!hasPage || params?.uri !== PAGE.uri) throw rpcError(RESOURCE_NOT_FOUND, "Resource not found")
+  return readPage()
 }
 
 /** The one factory: serves the tools, as one caller, on any transport, until the scope closes. */
@@ -49,10 +68,19 @@ export const serveOn = Effect.fnUntraced(function* <R>(
   tools: ReadonlyArray<Tool<R>>
 ): Effect.fn.Return<void, never, R | CallNeeds | Scope.Scope> {
   const [{ permissions }, { apiKey }] = [yield* WritePolicy, yield* Credential]
-  const server = new Server(
+  const listed = tools.filter((tool) => isListed(tool, permissions))
+  const hasPage = (): boolean => pageToolsOf(listed).length > 0 && showsPages(server.getClientCapabilities())
+  const capabilities: ServerCapabilities = {
+    tools: {},
+    // Read once the client has said what it can do. Told of resources, other hosts would give the model tools for them.
+    get resources() {
+      return hasPage() ? {} : undefined
+    }
+  }
+  const server: Server = new Server(
     { name: "xos-mcp", version: VERSION },
     {
-      capabilities: { tools: {} },
+      capabilities,
       instructions: instructionsFor(permissions),
       jsonSchemaValidator: new CfWorkerJsonSchemaValidator()
     }
@@ -69,7 +97,7 @@ export const serveOn = Effect.fnUntraced(function* <R>(
       yield* deliveries.settled
       const receipts = yield* Ref.make<ReadonlyArray<Receipt>>([])
       const outcome = yield* callTool(tools, params?.name, params?.arguments, {
-        ...clientOf(server, extra, (text) => withoutKey(apiKey, text)),
+        ...clientOf(server, extra, (text) => withoutKey(apiKey, text), hasPage()),
         onDelivery: (receipt) => Ref.update(receipts, (earlier) => [...earlier, receipt])
       })
       const left = yield* Deferred.make<boolean>()
@@ -90,14 +118,14 @@ export const serveOn = Effect.fnUntraced(function* <R>(
   )
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: tools.filter((tool) => isListed(tool, permissions)).map(listingOf)
+    tools: hasPage() ? listingsWithPage(listed) : listed.map(listingOf)
   }))
   // A registered handler never sees a malformed tools/call: the SDK answers for it, with a dump of its own validator.
-  server.fallbackRequestHandler = async ({ method, params }, extra) => {
-    if (method !== "tools/call") throw rpcError(ErrorCode.MethodNotFound, "Method not found")
+  server.fallbackRequestHandler = async (request, extra) => {
+    if (request.method !== "tools/call") return aboutResources(request, hasPage())
     extra.signal.throwIfAborted()
     const outcome = await new Promise<CallOutcome>((resolve) => {
-      const call = run(answer(params, extra, resolve))
+      const call = run(answer(request.params, extra, resolve))
       extra.signal.onabort = () => {
         run(Fiber.interrupt(call))
         resolve({ kind: "rpc", code: ErrorCode.InternalError, message: "The call was stopped." })

@@ -1,9 +1,11 @@
 import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Redacted from "effect/Redacted"
 import { fitResult } from "../domain/fit.ts"
-import { asArray, asRow, parseJson, type Row } from "../domain/json.ts"
+import { asArray, asRow, isRow, mapValues, parseJson, type Row } from "../domain/json.ts"
 import { unknownName } from "../domain/names.ts"
+import { FOR_THE_PAGE } from "../domain/page/protocol.ts"
 import { withoutKey } from "../domain/settings/connection.ts"
 import type { Permissions } from "../domain/settings/options.ts"
 import { InvalidConfiguration, InvalidParams, OutOfTime, type ToolError } from "../errors/ToolError.ts"
@@ -13,24 +15,45 @@ import { XosConfig } from "../layers/Config.ts"
 import { Credential } from "../layers/Credential.ts"
 import { asCall, CALL_MILLIS, type Client, CurrentCall, millisLeft } from "../layers/CurrentCall.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
-import { isListed, type Tool } from "./defineTool.ts"
+import { isListed, pageToolsOf, type Tool } from "./defineTool.ts"
 
-/** How a call ends, as plain data. `text` is `body` as compact JSON. */
-export type CallOutcome =
-  | { readonly kind: "result"; readonly isError: boolean; readonly body: Row; readonly text: string }
-  | { readonly kind: "rpc"; readonly code: number; readonly message: string }
+interface Result {
+  readonly kind: "result"
+  readonly isError: boolean
+  readonly body: Row
+  /** `body` as compact JSON. */
+  readonly text: string
+  /** What is for the review page alone. The model never gets it, so it is never cut. */
+  readonly meta?: Row
+}
+
+/** How a call ends, as plain data. */
+export type CallOutcome = Result | { readonly kind: "rpc"; readonly code: number; readonly message: string }
+
+export interface Host extends Client {
+  /** It shows the review page. */
+  readonly hasPage?: boolean
+}
 
 export type CallNeeds = XosConfig | Catalog | Credential | WritePolicy
 
 /** A tool that minds the deadline has this long after it to say how far it got. */
 const GRACE_MILLIS = 1500
 
+const pageNote = ({ confirm }: Permissions): string =>
+  `The person sees this whole plan on a page, and may apply or discard it there, so do not plan it again.${confirm ? " Ask them to click Apply." : ""}`
+
+/** The one place where a page's secret is unwrapped: on its way out, past every span. */
+const withSecretsShown = (forThePage: Row): Row =>
+  mapValues(forThePage, (value) => (Redacted.isRedacted(value) ? Redacted.value(value) : value))
+
 const findTool = <R>(
   tools: ReadonlyArray<Tool<R>>,
   name: unknown,
-  permissions: Permissions
+  permissions: Permissions,
+  hasPage: boolean
 ): Effect.Effect<Tool<R>, InvalidParams> => {
-  const tool = tools.find((candidate) => candidate.name === name)
+  const tool = [...tools, ...(hasPage ? pageToolsOf(tools) : [])].find((candidate) => candidate.name === name)
   if (tool && isListed(tool, permissions)) return Effect.succeed(tool)
   if (tool)
     return new InvalidParams({
@@ -90,11 +113,12 @@ export const callTool = Effect.fnUntraced(function* <R>(
   tools: ReadonlyArray<Tool<R>>,
   name: unknown,
   given: unknown,
-  client?: Client
+  host?: Host
 ): Effect.fn.Return<CallOutcome, never, R | CallNeeds> {
   const [{ maxResultChars }, { apiKey }, { permissions }] = [yield* XosConfig, yield* Credential, yield* WritePolicy]
+  const hasPage = host?.hasPage ?? false
 
-  const toResult = (whole: Row, isError: boolean, narrowing = "Ask for less at once."): CallOutcome => {
+  const toResult = (whole: Row, isError: boolean, narrowing = "Ask for less at once."): Result => {
     const json = JSON.stringify(whole)
     const text = withoutKey(apiKey, json)
     const body = text === json ? whole : asRow(parseJson(text))
@@ -103,6 +127,15 @@ export const callTool = Effect.fnUntraced(function* <R>(
     const fitted = fitResult(body, maxResultChars, narrowing)
     return { kind: "result", isError, body: fitted, text: JSON.stringify(fitted) }
   }
+  const toSuccess = (tool: Tool<R>, { [FOR_THE_PAGE]: forThePage, ...body }: Row): Result => {
+    const onThePage = hasPage && tool.opensPage && { notes: [...asArray(body.notes), pageNote(permissions)] }
+    const result = toResult({ ...body, ...onThePage }, false, tool.narrowing)
+    if (!isRow(forThePage)) return result
+    return {
+      ...result,
+      meta: { [FOR_THE_PAGE]: parseJson(withoutKey(apiKey, JSON.stringify(withSecretsShown(forThePage)))) }
+    }
+  }
   const toOutcome = (error: ToolError): CallOutcome => {
     const failure = toFailure(error)
     return failure.kind === "rpc"
@@ -110,11 +143,11 @@ export const callTool = Effect.fnUntraced(function* <R>(
       : toResult(failure.body, true)
   }
 
-  return yield* findTool(tools, name, permissions).pipe(
+  return yield* findTool(tools, name, permissions, hasPage).pipe(
     Effect.flatMap((tool) =>
-      asCall(Effect.raceFirst(runTool(tool, given), overdue), client).pipe(
+      asCall(Effect.raceFirst(runTool(tool, given), overdue), host).pipe(
         Effect.withSpan(tool.name, { captureStackTrace: false }),
-        Effect.map((body) => toResult(body, false, tool.narrowing))
+        Effect.map((body) => toSuccess(tool, body))
       )
     ),
     Effect.catchAll((error) => Effect.succeed(toOutcome(error))),

@@ -30,6 +30,8 @@ export interface ToolDefinition<A, I, R> {
   readonly input: Schema.Schema<A, I>
   /** The flags without which the tool is not listed. */
   readonly needs?: "--write" | "--write and --allow-delete"
+  /** In a host with MCP Apps, its result is shown on the review page. */
+  readonly opensPage?: boolean
   /** How to ask for less, said when a result has to be cut. */
   readonly narrowing?: string
   readonly run: (input: A) => Effect.Effect<Row, ToolError, R>
@@ -45,10 +47,15 @@ type TrueHints<R> = unknown extends R
 export interface Tool<R> extends Omit<ToolDefinition<never, never, R>, "input" | "run"> {
   readonly inputSchema: InputSchema
   readonly call: (given: unknown) => Effect.Effect<Row, ToolError, R>
+  /** The tools by which the review page does this tool's job. They are served only with it, and never to the model. */
+  readonly pageTools?: ReadonlyArray<Tool<R>>
 }
 
 export const isListed = ({ needs }: Tool<unknown>, { allowDelete, write }: Permissions): boolean =>
   needs === undefined || (write.length > 0 && (needs === "--write" || allowDelete))
+
+export const pageToolsOf = <R>(tools: ReadonlyArray<Tool<R>>): ReadonlyArray<Tool<R>> =>
+  tools.flatMap(({ pageTools = [] }) => pageTools)
 
 /** A tool as `tools/list` shows it. */
 export const listingOf = ({ annotations, description, inputSchema, name, title = name }: Tool<unknown>): Row => {

@@ -20,6 +20,7 @@ export const plan: Tool<ReadServices> = defineTool({
     "Check and freeze up to 1,000 writes, and show the first ten; changes nothing. Then call xos_apply. Use it for more than one row, or for dependent creates. Pass undo instead of steps to reverse a change.",
   annotations: { readOnlyHint: true },
   needs: "--write",
+  opensPage: true,
   narrowing: "The plan itself is whole.",
   input: Schema.Struct({
     steps: Schema.optional(Schema.Array(Step)),

@@ -50,10 +50,10 @@ export const spawnServer = async (args, env, command = [process.execPath, BIN]) 
   }
 }
 
-export const connectTo = async (url, token, { answer = undefined, ...options } = {}) => {
+export const connectTo = async (url, token, { answer = undefined, capabilities = {}, ...options } = {}) => {
   const requestInit = token ? { headers: { authorization: `Bearer ${token}` } } : {}
   const transport = new StreamableHTTPClientTransport(new URL(url), { requestInit, ...options })
-  const client = makeClient(answer)
+  const client = makeClient(answer, capabilities)
   await client.connect(transport)
   return { client, transport, ...callsOn(client), close: () => client.close() }
 }

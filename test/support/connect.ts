@@ -31,8 +31,11 @@ export const environmentOf = (sandbox, home) => ({
 })
 
 /** `answer` makes it a client that can ask the person. */
-export const makeClient = (answer?) => {
-  const client = new Client({ name: "test", version: "0" }, { capabilities: answer ? { elicitation: {} } : {} })
+export const makeClient = (answer?, capabilities = {}) => {
+  const client = new Client(
+    { name: "test", version: "0" },
+    { capabilities: { ...capabilities, ...(answer && { elicitation: {} }) } }
+  )
   if (answer) client.setRequestHandler(ElicitRequestSchema, ({ params }) => answer(params))
   return client
 }
@@ -55,7 +58,13 @@ export const callsOn = (client) => {
   return { call, ok: expecting("ok"), error: expecting("error"), invalid: expecting("invalid") }
 }
 
-export const connect = async ({ args = [], env = {}, answer = undefined, command = [process.execPath, BIN] }) => {
+export const connect = async ({
+  args = [],
+  env = {},
+  answer = undefined,
+  capabilities = {},
+  command = [process.execPath, BIN]
+}) => {
   const transport = new StdioClientTransport({
     command: command[0],
     args: [...command.slice(1), ...args],
@@ -66,7 +75,7 @@ export const connect = async ({ args = [], env = {}, answer = undefined, command
   transport.stderr.on("data", (chunk) => {
     stderr += chunk
   })
-  const client = makeClient(answer)
+  const client = makeClient(answer, capabilities)
   const exited = new Promise((resolve) => {
     client.onclose = resolve
   })

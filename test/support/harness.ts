@@ -17,8 +17,8 @@ export const world = async (sandboxOptions = {}) => {
     sandbox,
     home,
     environment,
-    start: async (args = [], { env = {}, answer = undefined } = {}) => {
-      const server = await connect({ args, env: environment(env), answer })
+    start: async (args = [], { env = {}, answer = undefined, capabilities = {} } = {}) => {
+      const server = await connect({ args, env: environment(env), answer, capabilities })
       onTestFinished(server.close)
       return server
     },

@@ -18,7 +18,7 @@ import { callsOn, makeClient } from "./connect.ts"
 export const inProcess = async (
   sandbox,
   options = {},
-  { answer = undefined, around = Layer.empty, platform = NodePlatformLayer, toolList = tools } = {}
+  { answer = undefined, around = Layer.empty, platform = NodePlatformLayer, toolList = tools, capabilities = {} } = {}
 ) => {
   const settings = {
     baseUrl: sandbox.baseUrl,
@@ -39,7 +39,7 @@ export const inProcess = async (
     )
   )
   await runtime.runPromise(Effect.void)
-  const client = makeClient(answer)
+  const client = makeClient(answer, capabilities)
   await client.connect(clientSide)
   return { client, ...callsOn(client), close: () => runtime.dispose() }
 }

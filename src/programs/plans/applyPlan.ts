@@ -34,7 +34,12 @@ const inOtherHands = (plan: Plan, history: History): Row => ({
   detail: `Another call is applying this plan. ${AGAIN}`
 })
 
-/** A plan that has been undone, taken over by another, or left too long, does not go on. */
+export const findPlan = Effect.fnUntraced(function* (id: string): Effect.fn.Return<Plan, ToolError, Journal> {
+  const unknown = `Unknown plan_id ${quote(id)}. Pass one that xos_plan gave you. xos_history lists those that have begun.`
+  return (yield* (yield* Journal).loadPlan(id)) ?? (yield* invalid(unknown))
+})
+
+/** A plan that has been undone, discarded, taken over by another, or left too long, does not go on. */
 const checkStillWanted = Effect.fnUntraced(function* (
   plan: Plan,
   history: History,
@@ -46,6 +51,8 @@ const checkStillWanted = Effect.fnUntraced(function* (
   if ((yield* journal.marked(id, "undoing")).length > 0)
     return yield* invalid(`${id} has been undone, so it will not be applied. Make a new plan.`)
   if (isComplete) return
+  if ((yield* journal.marked(id, "discarded")).length > 0)
+    return yield* invalid(`The person discarded ${id}, so it will not be applied. Ask them before planning it again.`)
   if (Date.parse(expires_at) <= (yield* Clock.currentTimeMillis)) {
     const done = extentOf(history).writes
     const rest = `${done} of its ${plan.writes.length} writes were sent. Plan only what is left, or reverse them with xos_plan {"undo": "${id}"}.`
@@ -102,11 +109,7 @@ export const applyPlan = Effect.fn("applyPlan")(function* (
   { repeat = false }: { readonly repeat?: boolean | undefined } = {}
 ): Effect.fn.Return<Row, ToolError, Services | Scope.Scope> {
   const journal = yield* Journal
-  const plan = yield* journal.loadPlan(id)
-  if (!plan)
-    return yield* invalid(
-      `Unknown plan_id ${quote(id)}. Pass one that xos_plan gave you. xos_history lists those that have begun.`
-    )
+  const plan = yield* findPlan(id)
   const lock = yield* journal.lock(id)
   const earlier = yield* journal.history(id)
   if (!lock) return inOtherHands(plan, earlier)

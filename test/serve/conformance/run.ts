@@ -4,7 +4,7 @@ import { rmSync } from "node:fs"
 import { createServer, request } from "node:http"
 import { fileURLToPath } from "node:url"
 import { makeHome } from "../../support/connect.ts"
-import { connectTo, spawnServer } from "../support.ts"
+import { spawnServer } from "../support.ts"
 
 const SCENARIOS = [
   "server-initialize",
@@ -18,9 +18,6 @@ const SCENARIOS = [
 const installed = (path) => fileURLToPath(new URL(`node_modules/${path}`, import.meta.url))
 
 const server = await spawnServer(["--demo"], {})
-const probe = await connectTo(server.url, server.token)
-const hasResources = probe.client.getServerCapabilities().resources !== undefined
-await probe.close()
 
 // The suite sends no token. This adds it, and passes all else on as it came, Host and Origin included.
 const relay = createServer((incoming, outgoing) => {
@@ -43,10 +40,8 @@ for (const scenario of SCENARIOS) {
       (error, stdout, stderr) => resolve({ error, output: stdout + stderr })
     )
   )
-  const isExcused = scenario === "resources-list" && !hasResources
-  const failure = isExcused ? "failed, as it must while the server declares no resources" : `FAILED\n${output}`
-  console.log(`${scenario}: ${error ? failure : /Passed: .*/.exec(output)?.[0]}`)
-  if (error && !isExcused) process.exitCode = 1
+  console.log(`${scenario}: ${error ? `FAILED\n${output}` : /Passed: .*/.exec(output)?.[0]}`)
+  if (error) process.exitCode = 1
 }
 relay.close().closeAllConnections()
 await server.close()

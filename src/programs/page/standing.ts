@@ -1,0 +1,27 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { type Marks, type Standing, standingOf } from "../../domain/page/standing.ts"
+import type { Plan } from "../../domain/plans/format.ts"
+import { isPlanId } from "../../domain/plans/ids.ts"
+import { Journal, type JournalError } from "../../layers/Journal.ts"
+
+const undoInForce = Effect.fnUntraced(function* (id: string): Effect.fn.Return<Marks["undo"], JournalError, Journal> {
+  const journal = yield* Journal
+  const undo = (yield* journal.marked(id, "undoing")).findLast(isPlanId)
+  if (undo === undefined || (yield* undoInForce(undo))?.isWhole) return undefined
+  return { id: undo, isWhole: (yield* journal.marked(id, "undone")).includes(undo) }
+})
+
+/** Where a plan stands, whoever applied it. It asks only the journal. */
+export const readStanding = Effect.fn("readStanding")(function* (
+  plan: Plan
+): Effect.fn.Return<Standing, JournalError, Journal> {
+  const journal = yield* Journal
+  // The lock is looked at first: a plan that ends in between then shows as ended, and never as left unfinished.
+  const marks = {
+    isLocked: yield* journal.isLocked(plan.id),
+    isDiscarded: (yield* journal.marked(plan.id, "discarded")).length > 0,
+    undo: yield* undoInForce(plan.id)
+  }
+  return standingOf(plan, yield* journal.history(plan.id), marks, yield* Clock.currentTimeMillis)
+})
