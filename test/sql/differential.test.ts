@@ -5,6 +5,7 @@ import { served } from "../support/harness.ts"
 import { seeded } from "../support/seeded.ts"
 import { startOracle, TABLES, tablesIn, ZONE } from "./oracle.ts"
 import { randomQueries } from "./randomQueries.ts"
+import { TRAPS } from "./traps.ts"
 
 const QUERIES = Number(process.env.SQL_QUERIES ?? 120)
 const SEED = Number(process.env.SQL_SEED ?? 1)
@@ -48,8 +49,7 @@ test.each(Object.keys(WORLDS).map((name, at) => [name, SEED * 10 + at]))(
     const next = randomQueries(seeded(seed), data)
     const seen = { withRows: 0, byKeys: 0, sorted: 0 }
 
-    for (let run = 0; run < QUERIES; run++) {
-      const { anyOf, ordered, sql } = next()
+    for (const { anyOf, ordered, sql } of [...TRAPS, ...Array.from({ length: QUERIES }, next)]) {
       const expected = texts(await oracle.rows(sql))
       sandbox.requests.length = 0
       const { body, kind, text } = await call("xos_query", { sql, limit: 10_000 })
@@ -69,5 +69,5 @@ test.each(Object.keys(WORLDS).map((name, at) => [name, SEED * 10 + at]))(
     expect(seen.withRows).toBeGreaterThan(QUERIES / 2)
     if (!WORLDS[name].departures) expect([seen.byKeys > QUERIES / 8, seen.sorted > 0]).toEqual([true, true])
   },
-  QUERIES * 2000
+  60_000 + QUERIES * 1000
 )

@@ -118,9 +118,9 @@ export const randomQueries = (random, data) => {
   return () => {
     aliases = 0
     const sources = [{ table: pick(Object.keys(TABLES)), as: alias() }]
-    let from = source(sources[0])
     const isTop = chance(0.3)
-    for (let joins = pick([0, 1, 1, 2, 2, 3]); joins > 0; joins--) {
+    let from = isTop && chance(0.8) ? `${sources[0].table} ${sources[0].as}` : source(sources[0])
+    for (let joins = pick(isTop ? [0, 0, 1, 2] : [0, 1, 1, 2, 2, 3]); joins > 0; joins--) {
       // Nearly every row is in one project, so a second join from it would multiply two whole tables.
       const joinable = sources.length === 1 ? sources : sources.filter(({ table }) => table !== "projects")
       const other = neighbour(pick(joinable))
@@ -153,7 +153,8 @@ export const randomQueries = (random, data) => {
     const body = `from ${from}${conditions.length > 0 ? ` where ${conditions.join(" and ")}` : ""}`
     const ids = sources.map(({ as }) => `${as}.id`)
     if (isTop) {
-      const [name] = pick(columnsOf(sources[0].table).filter(([, type]) => type !== "text"))
+      const sortable = columnsOf(sources[0].table).filter(([, type]) => type !== "text")
+      const [name] = pick([...sortable, ...sortable.filter(([, type]) => type !== "uuid").flatMap((one) => [one, one])])
       const key = `${sources[0].as}.${name}`
       const order = `order by ${key} ${pick(["", "desc"])} ${pick(["", "", "nulls first", "nulls last"])}`
       const limit = `limit ${pick([1, 3, 20, 210])} offset ${pick([0, 0, 2])}`
