@@ -79,6 +79,14 @@ describe("results", () => {
     expect(failures).toEqual([])
   }, 180_000)
 
+  test("a list's description gives all that a join needs", async () => {
+    const { ok, rows, sandbox } = await asking()
+    const described = await ok("xos_describe_operation", { operation_id: "poLines.list" })
+    const target = described.references.purchase_order_id
+    const sql = `select count(*) from ${described.table} join ${target.split(".")[0]} on ${target} = purchase_order_id`
+    expect(await rows(sql)).toEqual([[sandbox.rows("poLines").length]])
+  })
+
   test("progress is reported while rows are read", async () => {
     const { call } = await served([], { rows: { records: 1000 } })
     const counts = []
@@ -122,7 +130,7 @@ describe("mistakes", () => {
     const { refused, sandbox } = await asking()
     const cases = {
       "select * from purchase_order": "Nearest: purchase_orders",
-      "select * from tasks": "records",
+      "select * from tasks": "Nearest: records",
       "select * from objects": "objects is not a table",
       "select titel from records": /Nearest: title.*records has id, .*record_state/,
       "select o.total from purchase_orders o join po_lines l on true": /purchase_orders has .*po_lines has .*currency/,

@@ -4,6 +4,7 @@ import type { SqlError } from "../../errors/SqlError.ts"
 import { InvalidParams, UnknownName } from "../../errors/ToolError.ts"
 import type { BadArguments } from "../checked.ts"
 import type { Contract } from "../contract/Contract.ts"
+import { resourcesMeaning } from "../meanings.ts"
 import { nearest } from "../names.ts"
 import { listed, printable, quote } from "../text.ts"
 import { type Table, tableNameOf } from "./tables.ts"
@@ -14,8 +15,15 @@ const unknownTable = (contract: Contract, name: string): string => {
   if (resource && !resource.operations.some(tableNameOf)) {
     return `${resource.name} is not a table, as it has no list that works without parameters. Its operations: ${listed(resource.operations.map(({ id }) => id))}.`
   }
-  const names = [...contract.operations.values()].flatMap((operation) => tableNameOf(operation) ?? [])
-  return `Unknown table ${quote(name)}. Nearest: ${listed(nearest(name, names, 5))}. To search by meaning, call xos_list_resources with a query.`
+  const tables = new Map(
+    [...contract.operations.values()].flatMap((list) => {
+      const table = tableNameOf(list)
+      return table ? [[list.resource, table] as const] : []
+    })
+  )
+  const meant = resourcesMeaning(name, [...tables.keys()]).flatMap((one) => tables.get(one) ?? [])
+  const closest = [...new Set([...meant.slice(0, 3), ...nearest(name, tables.values())])]
+  return `Unknown table ${quote(name)}. Nearest: ${listed(closest)}. To search by meaning, call xos_list_resources with a query.`
 }
 
 const MOST_TABLES_SHOWN = 6
