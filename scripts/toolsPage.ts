@@ -29,7 +29,7 @@ const sectionOf = ({ annotations, description, inputSchema, name, needs }): stri
 
 const page = `${[
   "# Tools",
-  "This page is what the agent is told. `npm run docs` writes it from the definitions in `src/tools`.\n[Reading](reading.md) and [Writes, plans and the journal](plans-and-journal.md) describe the results.",
+  "This page is what the agent is told. `npm run docs` writes it from the definitions in `src/tools`.\n[Reading](reading.md) and [Applying, resuming and undoing](writing.md) describe the results.",
   ...tools.map(sectionOf)
 ].join("\n\n")}\n`
 

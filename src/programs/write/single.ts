@@ -4,7 +4,10 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Operation } from "../../domain/contract/Contract.ts"
 import { fillPath, type Target } from "../../domain/contract/routes.ts"
-import type { Row } from "../../domain/json.ts"
+import type { Checked } from "../../domain/checked.ts"
+import { checkBody } from "../../domain/contract/body.ts"
+import { resourceShape } from "../../domain/contract/shapes.ts"
+import { omit, type Row } from "../../domain/json.ts"
 import { draftWrite } from "../../domain/plans/draft.ts"
 import { BLIND, conflictsIn, hasMoved, type Observation, rowChanged } from "../../domain/plans/findings.ts"
 import { PLAN_LIFE_MILLIS, type Write } from "../../domain/plans/format.ts"
@@ -57,6 +60,13 @@ const checkTag = Effect.fnUntraced(function* (
   const conflicts = conflictsIn(shown, seen.row)
   if (conflicts.length > 0 || hasMoved(write, seen)) return yield* rowChanged(write, seen, conflicts)
 })
+
+/** What is wrong with an update's body whatever its row holds is refused before the row is read. */
+const checkFieldNames = (operation: Operation, body: Row = {}): Checked<unknown> => {
+  const notOnTheRow = omit(body, [...resourceShape(operation).fields.keys()])
+  const isLeftToTheRow = Object.keys(notOnTheRow).length === 0 && Object.keys(body).length > 0
+  return isLeftToTheRow ? Either.void : checkBody(operation, notOnTheRow)
+}
 
 /** If the row is not there or cannot be read, XOS has the last word. Only a dead network stops the write here. */
 const firstLook = (target: Targeted): Observing<Observation> =>
@@ -123,6 +133,7 @@ export const singleWrite = (operation: Operation, given: WriteArguments): Effect
     yield* (yield* WritePolicy).authorise(operation)
     const ifMatch = given.if_match === undefined ? undefined : yield* ifMatchOf(given.if_match)
     const key = operation.method === "POST" ? yield* idempotencyKeyOf(given.idempotency_key ?? randomUUID()) : undefined
+    if (kindOf(operation) === "update") yield* checkFieldNames(operation, given.body)
     const path = yield* resolveTarget(operation, given)
     yield* fillPath(operation, path)
     // An update's body is read against its row. Any other is needed first, since it may name the rows.
