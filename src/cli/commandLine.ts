@@ -53,7 +53,11 @@ export const COMMANDS = {
     flags: [
       JSON_FLAG,
       ...PERSON_FLAGS,
-      { flag: "since", takes: "time", help: "log: from a date, a time (UTC) or an age such as 2h or 7d" },
+      {
+        flag: "since",
+        takes: "time",
+        help: "log: from a day or a time (in --time-zone, else UTC), or an age such as 2h or 7d"
+      },
       { flag: "until", takes: "time", help: "log: up to this, in the same forms" },
       { flag: "resource", takes: "names", help: "log: only these resources" },
       { flag: "limit", takes: "n", help: "log: how many changes (50)" }

@@ -60,7 +60,9 @@ export const log = Effect.fnUntraced(function* (
   const limit = Number(flags.get("limit") ?? DEFAULT_LIMIT)
   if (!Number.isInteger(limit) || limit < 1)
     return yield* refuse(`--limit must be a whole number of 1 or more, not ${quote(flags.get("limit"))}.`)
+  const { locale = DEFAULT_LOCALE, timeZone } = yield* XosConfig
   const query = {
+    zone: Effect.succeed(timeZone ?? "UTC"),
     changeId,
     limit,
     resources: splitList(flags.get("resource") ?? ""),
@@ -75,7 +77,6 @@ export const log = Effect.fnUntraced(function* (
   const changes = found.changes.map(({ writes: _, zone: __, ...change }) => change)
   const writes = found.changes.flatMap((change) => (changeId ? change.writes : change.writes.toReversed()))
 
-  const { locale = DEFAULT_LOCALE, timeZone } = yield* XosConfig
   const formats = formatsFor(
     locale,
     wordingWith((text) => quote(text, 300))

@@ -1,16 +1,25 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { omit } from "../domain/json.ts"
+import { omit, type Row } from "../domain/json.ts"
 import { lazily } from "../domain/lazy.ts"
-import { reversalOf } from "../domain/plans/reversal.ts"
-import { writesOf } from "../domain/plans/summary.ts"
+import type { RecordedChange } from "../domain/plans/history.ts"
+import { type IsAllowed, reversalOf } from "../domain/plans/reversal.ts"
+import { resourcesIn, writesOf } from "../domain/plans/summary.ts"
 import { Catalog } from "../layers/Catalog.ts"
+import { usedZone } from "../layers/CurrentCall.ts"
 import type { ReadServices } from "../layers/services.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
+import { knownZone } from "../programs/read/zone.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { commaList, text } from "./inputs.ts"
 
 const CHANGES_SHOWN = 20
+
+/** The journal's own times are in UTC, so that serves where no zone is known. The result says which was used. */
+const zone = Effect.tap(
+  Effect.map(knownZone, (known) => known ?? "UTC"),
+  usedZone
+)
 
 const program = lazily(() => import("../programs/plans/history.ts"))
 
@@ -24,31 +33,34 @@ export const history: Tool<ReadServices> = defineTool({
   input: Schema.Struct({
     change_id: Schema.optional(text()),
     resource: Schema.optional(commaList()),
-    since: Schema.optional(text("A date, or an age: 2h, 7d"))
+    since: Schema.optional(text("A day, or an age: 2h, 7d"))
   }),
   run: Effect.fnUntraced(function* ({ change_id: changeId, resource: resources, since }) {
     const [contract, { decide }] = [yield* (yield* Catalog).contract, yield* WritePolicy]
-    const isAllowed: Parameters<typeof reversalOf>[2] = (operation) => decide(operation).verdict === "allowed"
-    const { changes, total } = yield* (yield* program).findChanges(
-      { changeId, resources, since, limit: CHANGES_SHOWN },
-      (change) => ({
+    const isAllowed: IsAllowed = (operation) => decide(operation).verdict === "allowed"
+    // What --deny blocks, the journal does not show either.
+    const isReadable = (resource: string): boolean => {
+      const get = contract.operations.get(`${resource}.get`)
+      return !get || isAllowed(get)
+    }
+    const describe = (change: RecordedChange): Row & { readonly writes: ReadonlyArray<Row> } => {
+      const written = [...resourcesIn(change)]
+      const hidden = written.every(isReadable) ? [] : ["label", "before", "after"]
+      return {
+        ...(hidden.length > 0 && { summary: `${written.join(", ")}: --deny blocks the rest`, reason: null }),
         undoable:
           change.undo !== "done" &&
           reversalOf(contract, change.history, isAllowed).reversible.some(({ inverse }) => isAllowed(inverse)),
-        writes: changeId === undefined ? [] : writesOf(change)
-      })
-    )
-    // What --deny blocks, the journal does not show either.
-    const isReadable = ({ operation_id }: { readonly operation_id: string }): boolean => {
-      const get = contract.operations.get(operation_id)?.sibling("get", "GET")
-      return !get || isAllowed(get)
+        writes: (changeId === undefined ? [] : writesOf(change)).map((write) =>
+          omit({ ...write }, ["at", "change_id", "request_id", ...hidden])
+        )
+      }
     }
-    const writes = changes[0]?.writes.map((write) =>
-      omit({ ...write }, ["at", "change_id", "request_id", ...(isReadable(write) ? [] : ["label", "before", "after"])])
-    )
+    const query = { changeId, resources, since, zone, limit: CHANGES_SHOWN }
+    const { changes, total } = yield* (yield* program).findChanges(query, describe)
     return {
       changes: changes.map(({ client: _, writes: __, ...change }) => change),
-      ...(changeId !== undefined && { writes }),
+      ...(changeId !== undefined && { writes: changes[0]?.writes }),
       ...(total > changes.length && {
         truncated: `Shows the newest ${changes.length} of ${total} changes. Pass resource.`
       })

@@ -1,39 +1,49 @@
 // What has been changed, from the journal.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { type Checked, refuse } from "../../domain/checked.ts"
+import { refuse } from "../../domain/checked.ts"
 import { fold, unknownName } from "../../domain/names.ts"
 import type { RecordedChange } from "../../domain/plans/history.ts"
 import { type ChangeSummary, resourcesIn, summaryOf } from "../../domain/plans/summary.ts"
 import { quote } from "../../domain/text.ts"
+import { calendarOf } from "../../domain/values/calendar.ts"
+import { readInstant, readSpan } from "../../domain/values/time.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { note } from "../../layers/CurrentCall.ts"
 import { Journal } from "../../layers/Journal.ts"
 
 const DAY_MILLIS = 86_400_000
 const UNITS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MILLIS, w: 7 * DAY_MILLIS }
-const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i
 
-/** A date means the whole of that day. */
-const timeOf = (edge: "since" | "until", given: string | undefined, now: number): Checked<number> => {
-  if (given === undefined) return Either.right(edge === "since" ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY)
-  const [, amount, unit = ""] = /^(\d+) ?([smhdw])$/.exec(given.trim()) ?? []
-  if (amount) return Either.right(now - Number(amount) * (UNITS[unit] ?? 0))
-  const [, date, time, zone = "Z"] = ISO_TIME.exec(given.trim()) ?? []
-  const millis = Date.parse(`${date}T${time ?? (edge === "since" ? "00:00" : "23:59:59.999")}${zone}`)
-  return Number.isNaN(millis)
-    ? refuse(`${edge} takes 2027-01-31, 2027-01-31T18:00Z, or an age such as 30m, 2h or 7d; not ${quote(given)}.`)
-    : Either.right(millis)
-}
+/** A day or a month means the whole of it. */
+const timeOf = Effect.fnUntraced(function* <E, R>(
+  edge: "since" | "until",
+  given: string | undefined,
+  zone: Effect.Effect<string, E, R>
+): Effect.fn.Return<number, E | ToolError, R> {
+  if (given === undefined) return edge === "since" ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY
+  const [text, now] = [given.trim(), yield* Clock.currentTimeMillis]
+  const [, amount, unit = ""] = /^(\d+) ?([smhdw])$/.exec(text) ?? []
+  if (amount) return now - Number(amount) * (UNITS[unit] ?? 0)
+  const calendar = calendarOf(yield* zone, now)
+  const span = yield* readSpan(text, calendar)
+  if (span) return edge === "since" ? Date.parse(span.from) : Date.parse(span.until) - 1
+  const instant = yield* readInstant(text, calendar)
+  if (instant) return Date.parse(instant)
+  return yield* refuse(
+    `${edge} takes 2027-01-31, yesterday, 2027-01-31T18:00Z, or an age such as 30m, 2h or 7d; not ${quote(given)}.`
+  )
+})
 
-export interface HistoryQuery {
+export interface HistoryQuery<R> {
   readonly changeId?: string | undefined
   readonly resources?: ReadonlyArray<string> | undefined
   readonly since?: string | undefined
   readonly until?: string | undefined
+  /** For a day or a local time. */
+  readonly zone: Effect.Effect<string, ToolError, R>
   readonly limit: number
 }
 
@@ -44,12 +54,11 @@ export interface Found<A> {
 }
 
 /** The newest changes that match. `describe` takes what else is wanted of each, so that no history stays in memory. */
-export const findChanges = Effect.fn("findChanges")(function* <A extends object>(
-  { changeId, limit, resources = [], ...span }: HistoryQuery,
+export const findChanges = Effect.fn("findChanges")(function* <A extends object, R>(
+  { changeId, limit, resources = [], zone, ...span }: HistoryQuery<R>,
   describe: (change: RecordedChange) => A
-): Effect.fn.Return<Found<A>, ToolError, Journal> {
-  const now = yield* Clock.currentTimeMillis
-  const [since, until] = [yield* timeOf("since", span.since, now), yield* timeOf("until", span.until, now)]
+): Effect.fn.Return<Found<A>, ToolError, Journal | R> {
+  const [since, until] = [yield* timeOf("since", span.since, zone), yield* timeOf("until", span.until, zone)]
   const wanted = new Set(resources.map(fold))
   const written = new Set<string>()
   const matching = (change: RecordedChange): Option.Option<readonly [ChangeSummary, RecordedChange]> => {
