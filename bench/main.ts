@@ -2,6 +2,7 @@
 import { cpus } from "node:os"
 import { clients } from "./clients.ts"
 import { peer } from "./peer.ts"
+import { reading } from "./reading.ts"
 import { missed } from "./report.ts"
 import { serve } from "./serve.ts"
 import { simulation } from "./simulation.ts"
@@ -12,7 +13,22 @@ import { memory, undo } from "./undo.ts"
 import { wide } from "./wide.ts"
 import { crashes, plans, policy } from "./writes.ts"
 
-const SECTIONS = { peer, answers, sql, policy, plans, undo, memory, wide, serve, soak, crashes, clients, simulation }
+const SECTIONS = {
+  peer,
+  answers,
+  reading,
+  sql,
+  policy,
+  plans,
+  undo,
+  memory,
+  wide,
+  serve,
+  soak,
+  crashes,
+  clients,
+  simulation
+}
 
 const wanted = process.argv.slice(2)
 const unknown = wanted.find((name) => !Object.hasOwn(SECTIONS, name))

@@ -18,7 +18,7 @@ const CHANGES_SHOWN = 20
 /** The journal's own times are in UTC, so that serves where no zone is known. The result says which was used. */
 const zone = Effect.tap(
   Effect.map(knownZone, (known) => known ?? "UTC"),
-  usedZone
+  (name) => usedZone(name)
 )
 
 const program = lazily(() => import("../programs/plans/history.ts"))
