@@ -18,8 +18,30 @@ const stepsOf = ({ count, kind, number, rows = [] }, ids) => {
     as: `row${at}`
   })
   const set = { due_at: `2030-01-0${number + 1}T00:00:00Z` }
+  const sheet = (header, lines) => [header, ...lines].map((cells) => cells.join("\t")).join("\n")
+  const sql = `select id, due_at + interval '${2 ** number} minutes' as due_at from records where id in ('${filter.id.join("', '")}')`
   return {
     shift: [shift],
+    "shift by a query": [{ operation_id: "records.update", sql }],
+    "describe from a sheet": [
+      {
+        operation_id: "records.update",
+        table: sheet(
+          ["Id", "Description"],
+          filter.id.map((id) => [id, `Job ${number}`])
+        )
+      }
+    ],
+    "create from a sheet": [
+      {
+        operation_id: "calendars.create",
+        body: ZONE,
+        table: sheet(
+          ["Name"],
+          Array.from({ length: count }, (_, at) => [create(at).body.name])
+        )
+      }
+    ],
     describe: [{ operation_id: "records.update", filter, body: { description: `Job ${number}` } }],
     "create several": Array.from({ length: count }, (_, at) => create(at)),
     "create and rename": [

@@ -183,12 +183,14 @@ const wasTakenBack = (call, commits) =>
   )
 
 /** Law 4: a plan's creates happen in order, and nothing of a plan happens once its undo has written. */
-const stopsWhereItSays = (commits) =>
+const stopsWhereItSays = (log, commits) =>
   commits.flatMap(({ after, by, operation, seq }) => {
     if (!by.plan) return []
     const earlier = commits.filter((other) => other.seq < seq && other.by.plan)
     if (earlier.some((other) => other.by.plan.undoes === by.plan.id))
       return [{ law: 4, what: "a plan wrote after its undo" }]
+    // Applying again takes the rows that have not failed first.
+    if (log.some((entry) => entry.seq < seq && entry.by !== by && entry.by?.plan === by.plan)) return []
     const position = operation === "calendars.create" ? Number(after.name.at(-1)) : 0
     const before = earlier.filter((other) => other.by.plan === by.plan && other.operation === operation).length
     return position > before ? [{ law: 4, what: "a create happened after an earlier one had failed" }] : []
@@ -212,7 +214,7 @@ export const judge = ({ calls, departures, firstRows, log }) => {
       ...faults,
       ...noEditLost(log, commits, departures),
       ...reportsAreTrue(commits, calls, rowsAt),
-      ...stopsWhereItSays(commits)
+      ...stopsWhereItSays(log, commits)
     ]
   }
 }

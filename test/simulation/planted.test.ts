@@ -1,8 +1,9 @@
 // The checker is worth something only if it finds bugs. Each test here breaks one rule of the real code.
-import { afterEach, expect, test, vi } from "vitest"
-import { explore, shrunk } from "./simulate.ts"
+import { afterAll, afterEach, expect, test, vi } from "vitest"
+import { explore, shrunk, stopEngine } from "./simulate.ts"
 
 const planted = vi.hoisted(() => ({ bug: undefined }))
+afterAll(stopEngine)
 afterEach(() => {
   planted.bug = undefined
 })

@@ -1,8 +1,8 @@
-import { Effect, Fiber, Logger, LogLevel, Random, TestClock, TestContext } from "effect"
+import { Effect, Exit, Fiber, Logger, LogLevel, Random, Scope, TestClock, TestContext } from "effect"
 import * as fc from "effect/FastCheck"
 import { makeAgent } from "./agent.ts"
 import { judge } from "./laws.ts"
-import { makeStage } from "./stage.ts"
+import { engine, makeStage } from "./stage.ts"
 import { stories, storyOf } from "./story.ts"
 
 const LATENCY_MILLIS = 10
@@ -43,15 +43,19 @@ const calmly = (kind, does) => ({
   readFaults: [],
   events: []
 })
-for (const kind of ["shift", "start", "bulk", "create one", "update one"])
+for (const kind of ["shift", "shift by a query", "describe from a sheet", "start", "bulk", "create one", "update one"])
   await onTestClock(perform(calmly(kind, ["asks afresh", "undoes"]), 0))
+
+const whenAtRest = (then) => void setImmediate(() => (engine.busy > 0 ? setTimeout(whenAtRest, 1, then) : then()))
+
+export const stopEngine = () => Effect.runPromise(Scope.close(engine.scope, Exit.void))
 
 export const simulate = (story) =>
   onTestClock(
     Effect.gen(function* () {
-      // The clock moves whenever all is at rest. Nothing here touches a socket, so one turn of the event loop shows that.
+      // The clock moves whenever all is at rest. But for the SQL engine, one turn of the event loop shows that.
       const clock = yield* TestClock.testClock()
-      clock.awaitSuspended = () => Effect.async((resume) => void setImmediate(resume, Effect.void))
+      clock.awaitSuspended = () => Effect.async((resume) => whenAtRest(() => resume(Effect.void)))
       const performing = yield* Effect.fork(perform(story, LATENCY_MILLIS))
       const overdue = Effect.zipRight(
         TestClock.adjust("1 hour"),

@@ -1,6 +1,8 @@
-import { expect, test } from "vitest"
-import { explore, shrunk, simulate } from "./simulate.ts"
+import { afterAll, expect, test } from "vitest"
+import { explore, shrunk, simulate, stopEngine } from "./simulate.ts"
 import { storyOf } from "./story.ts"
+
+afterAll(stopEngine)
 
 test("300 histories break no law, and between them reach every kind of ending", async () => {
   const { endings, failing } = await explore(0, 300)

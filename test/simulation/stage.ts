@@ -1,6 +1,6 @@
 // The real tools, Writer and journal, in simulated processes that share the sandbox's logic and one journal store.
 import { HttpClient, HttpClientError } from "@effect/platform"
-import { Clock, Context, Effect, Either, Fiber, Layer, Redacted, Stream } from "effect"
+import { Clock, Context, Effect, Either, Fiber, Layer, Redacted, Scope, Stream } from "effect"
 import { Contract } from "../../src/domain/contract/Contract.ts"
 import { digest } from "../../src/domain/contract/digest.ts"
 import { Catalog } from "../../src/layers/Catalog.ts"
@@ -8,6 +8,7 @@ import { XosConfig } from "../../src/layers/Config.ts"
 import { NO_CLIENT } from "../../src/layers/CurrentCall.ts"
 import { memoryStore } from "../../src/layers/internal/journal/memory.ts"
 import { JournalStore } from "../../src/layers/JournalStore.ts"
+import { SqlEngine } from "../../src/layers/SqlEngine.ts"
 import { callerLayer } from "../../src/layers/services.ts"
 import { createWorld } from "../../src/sandbox/world.ts"
 import { tools } from "../../src/tools/all.ts"
@@ -27,6 +28,18 @@ const shared = Effect.runSync(
     Layer.build(XosConfig.layerWithoutKey({ baseUrl: "https://xos.test/v1", folders: undefined, timeZone: "UTC" }))
   )
 ).pipe(Context.add(Catalog, { contract: Effect.succeed(contract), refresh: () => Effect.succeed(false) }))
+
+/** The real engine is a process of its own, so it takes real time. The test clock waits while it is `busy`. */
+export const engine = { busy: 0, scope: Effect.runSync(Scope.make()) }
+const realEngine = Context.get(Effect.runSync(Layer.buildWithScope(SqlEngine.layer, engine.scope)), SqlEngine)
+const watchedEngine = {
+  transaction: (now, use) =>
+    Effect.acquireUseRelease(
+      Effect.sync(() => engine.busy++),
+      () => realEngine.transaction(now, use),
+      () => Effect.sync(() => engine.busy--)
+    )
+}
 
 /** The tool call on whose behalf a request is made. */
 class Asking extends Context.Reference()("Asking", { defaultValue: () => undefined }) {}
@@ -237,7 +250,8 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
     const process = { apiKey: state.apiKey, stoppedAt: 0, stoppedUntil: 0, calls: new Set(), unrecorded: [] }
     const machine = shared.pipe(
       Context.add(HttpClient.HttpClient, networkOf(process)),
-      Context.add(JournalStore, storeOf(process))
+      Context.add(JournalStore, storeOf(process)),
+      Context.add(SqlEngine, watchedEngine)
     )
     const caller = callerLayer({ apiKey: Redacted.make(state.apiKey), write: ["all"], allowDelete: true })
     process.services = Context.merge(machine, yield* Effect.provide(Layer.build(caller), machine))

@@ -14,6 +14,8 @@ const job = weighted(
   [3, fc.record({ kind: fc.constant("create several"), count: fc.integer({ min: 1, max: 3 }) })],
   [2, fc.record({ kind: fc.constantFrom("delete", "duplicate", "start", "start and shift", "bulk"), rows })],
   [1, fc.record({ kind: fc.constant("create and rename") })],
+  [1, fc.record({ kind: fc.constant("create from a sheet"), count: fc.integer({ min: 1, max: 3 }) })],
+  [1, fc.record({ kind: fc.constantFrom("describe from a sheet", "shift by a query"), rows })],
   [3, fc.record({ kind: fc.constant("create one"), keyed: fc.boolean() })],
   [2, fc.record({ kind: fc.constantFrom("update one", "delete one", "duplicate one", "start one"), row })]
 )
