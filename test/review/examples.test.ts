@@ -1,9 +1,11 @@
 // What a person and an agent are shown, through the built server.
 import { readFileSync } from "node:fs"
-import { describe, expect, test } from "vitest"
+import { describe, expect, onTestFinished, test } from "vitest"
 import { lineTotal } from "../../src/sandbox/store/money.ts"
+import { movableClock } from "../support/clock.ts"
 import { ALL_WRITES, filesUnder } from "../support/connect.ts"
-import { CALENDAR, orderWithLines, SHIFT_LOAD_IN, served } from "../support/harness.ts"
+import { CALENDAR, orderWithLines, SHIFT_LOAD_IN, served, world } from "../support/harness.ts"
+import { inProcess } from "../support/inProcess.ts"
 import { confirming, ourWords, spaced, YES } from "./support.ts"
 
 const among = (rows) => ({ id: { in: rows.map(({ id }) => id) } })
@@ -60,6 +62,24 @@ describe("nothing is hidden behind the first rows", () => {
       expect(text).toContain("Step 2 and 59 others like it: Create 60 PO lines")
       expect(text).toContain("$106,375.00 in all, the largest $99,000.00")
     }
+  })
+
+  test("sixty creates, one with a mistyped owner, are refused with that one named", async () => {
+    const { invalid, row, sandbox } = await served(ALL_WRITES)
+    const { scope_node_id } = row("records")
+    const steps = Array.from({ length: 60 }, (_, at) => ({
+      operation_id: "records.create",
+      body: {
+        scope_node_id,
+        record_kind: "Task",
+        title: `Task ${at}`,
+        phase_code: "BLD",
+        xyz: "X",
+        external_visibility: [],
+        owner_party_id: at === 36 ? `${sandbox.personId.slice(0, -4)}0000` : sandbox.personId
+      }
+    }))
+    expect(await invalid("xos_plan", { steps })).toMatch(/Step 37\b.*owner_party_id/)
   })
 })
 
@@ -214,6 +234,22 @@ describe("names that cannot be read", () => {
     person.says = YES
     expect(await server.asked(...(await reassigning(server)))).toContain("could not be read: XOS answered 500.")
     expect(row("records").owner_party_id).toBe(sandbox.colleagueId)
+  })
+
+  test("a lookup that never answers is given up, and the write goes ahead after a yes", async () => {
+    const { row, sandbox } = await world()
+    const stall = { kind: "stall", ms: 600_000, when: "before" }
+    sandbox.setFaults(({ operationId }) => (operationId === "organizations.get" ? stall : undefined))
+    const questions = []
+    const server = await inProcess(
+      sandbox,
+      { write: ["all"], confirm: true, timeoutSeconds: 45 },
+      { answer: ({ message }) => questions.push(message) && YES, around: movableClock({ haste: 5 }).layer }
+    )
+    onTestFinished(server.close)
+    await server.ok("xos_create", { resource: "calendars", body: CALENDAR })
+    expect(questions).toEqual([expect.stringContaining("organizations, which could not be read: it took too long.")])
+    expect(row("calendars", -1)).toMatchObject(CALENDAR)
   })
 
   test("a total that cannot be read is not shown as nothing", async () => {

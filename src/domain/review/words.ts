@@ -121,6 +121,7 @@ export const forAgent = (
     const shown = rows.map((row) => `${isSampled(step) ? "Such as " : ""}${row}`)
     return [headingOf(voice, review, step), ...summaryOf(voice, step), ...shown].join(". ")
   }
+  const lasting = [...review.notified, ...review.irreversible].sort((a, b) => (a.writes[0] ?? 0) - (b.writes[0] ?? 0))
   return {
     review: [
       [`In ${organizationPhrase(voice, review)}.`, ...zonesPhrase(review)].join(" "),
@@ -128,7 +129,7 @@ export const forAgent = (
       ...review.warnings.map((warning) => consequencePhrase(warning, review)),
       ...review.notes.map(requoted)
     ],
-    irreversible: [...review.irreversible, ...review.notified].map(({ operation_id, text, writes }) => ({
+    irreversible: lasting.map(({ operation_id, text, writes }) => ({
       operation_id,
       why: text,
       writes: writes.length
