@@ -2,7 +2,7 @@
 import { connect } from "../test/support/connect.ts"
 import { SHIFT_LOAD_IN } from "../test/support/jobs.ts"
 
-const args = ["--demo", "--write", "purchaseOrders,Work"]
+const args = ["--demo", "--write", "purchaseOrders,poLines,Work"]
 console.log(`$ xos-mcp ${args.join(" ")}`)
 const server = await connect({ args })
 
@@ -10,7 +10,12 @@ let number = 0
 const heading = (title: string) => console.log(`\n${++number}. ${title}`)
 
 /** Prints a call and the telling part of its result. An ending other than the expected one stops the demo. */
-const step = async (ending: "ok" | "error", tool: string, input: object, tell: (result) => string | Array<string>) => {
+const step = async (
+  ending: "ok" | "error" | "invalid",
+  tool: string,
+  input: object,
+  tell: (result) => string | Array<string>
+) => {
   console.log(`   > ${tool} ${JSON.stringify(input)}`)
   const result = await server[ending](tool, input)
   for (const line of [tell(result)].flat()) console.log(`     ${line}`)
@@ -96,18 +101,31 @@ await step(
 )
 
 const planAndApply = async (input: object) => {
-  const { plan_id } = await step(
-    "ok",
-    "xos_plan",
-    input,
-    ({ changes: [first], writes }) =>
-      `${writes} writes, such as "${first.label}": ${first.before.starts_at} -> ${first.after.starts_at}`
-  )
+  const { plan_id } = await step("ok", "xos_plan", input, ({ review }) => review)
   return step("ok", "xos_apply", { plan_id }, ({ applied, complete }) => `${applied} applied; complete: ${complete}`)
 }
 heading("Move the load-in two hours later")
 const { change_id } = await planAndApply({ steps: [SHIFT_LOAD_IN] })
 heading("Undo it")
 await planAndApply({ undo: change_id })
+
+heading("Add order lines from a pasted sheet")
+const linesFrom = (...lines: Array<string>) => ({
+  steps: [
+    {
+      operation_id: "poLines.create",
+      body: { purchase_order_id: `PO-${order.po_number}` },
+      table: ["Description\tQty\tUnit price", ...lines].join("\n")
+    }
+  ]
+})
+await step("invalid", "xos_plan", linesFrom("Generator\t2\t€1,200.50", "Cable ramp\tforty\t$18"), (why) =>
+  why.split("\n")
+)
+await planAndApply(linesFrom("Generator\t2\t$1,200.50", "Cable ramp\t40\t$18"))
+
+heading("Raise those prices 7%, by a query")
+const raise = `select id, round(unit_price_minor * 1.07) as unit_price_minor from po_lines where purchase_order_id = '${order.id}'`
+await planAndApply({ steps: [{ operation_id: "poLines.update", sql: raise }] })
 
 await server.close()

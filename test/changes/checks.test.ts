@@ -15,18 +15,17 @@ describe("what planning checks", () => {
     })
     const steps = Array.from({ length: 60 }, (_, at) => assign(people[at % people.length].id, at))
     await plan(steps)
-    expect(
-      sent().filter(({ operationId, url }) => operationId === "people.list" && !url.includes("name"))
-    ).toHaveLength(1)
+    // The review makes the other, for their names.
+    expect(sent().filter(({ operationId }) => operationId?.startsWith("people."))).toHaveLength(2)
     const nobody = crypto.randomUUID()
     expect(await refusal(steps.with(41, assign(nobody.toUpperCase(), 41)))).toMatch(
-      new RegExp(`Step 42: owner_party_id: no row of people.*${nobody}`)
+      new RegExp(`Step 42: owner_party_id: No row of people.*${nobody}`)
     )
     expect(await refusal({ operation_id: "records.update", id: "REC-1", body: { phase_code: "ZZZ" } })).toContain(
-      "no row of canonPhases"
+      "No row of canonPhases"
     )
     const rows = [{ id: row("records").id, set: { owner_party_id: nobody }, expect: {} }]
-    expect(await refusal({ operation_id: "records.bulkUpdate", body: { rows } })).toContain("no row of people")
+    expect(await refusal({ operation_id: "records.bulkUpdate", body: { rows } })).toContain("No row of people")
   })
 
   test("a reference that the key may not look up is planned, with a note", async () => {

@@ -51,12 +51,16 @@ describe("the text of a sheet", () => {
       ["USD", "0.125", /more decimals than USD/],
       ["JPY", "5.50", /more decimals than JPY/],
       ["USD", "USD.50", /not a number/],
+      ["USD", "1.2E+03", /in full/],
       ["USD", "1,20,0", /not a number/],
       ["USD", "-", /not a number/],
       ["USD", "99999999999999999", /whole number/]
     ]) {
       expect(await refusal(priced(code, price))).toMatch(new RegExp(`Line 2, column "Unit price": .*${message.source}`))
     }
+    expect(await refusal(linesFor(orders.EUR, "Description,Quantity,Unit price\nDeck,1.125,1.200"))).toMatch(
+      /1 fault.*"Unit price": "1.200" could be/s
+    )
     expect(await refusal(linesFor(orders.USD, "description,quantity,unit_price_minor\nDeck,1,12.00"))).toContain(
       "minor units"
     )
@@ -98,15 +102,17 @@ describe("the text of a sheet", () => {
     ])
   })
 
-  test("a line with a time zone of its own is read by that zone's clock", async () => {
+  test("a line with a time zone of its own is read by that zone's clock, and a role is found by its name", async () => {
     const { plan, row } = await planning()
     const planned = await plan({
       operation_id: "shifts.create",
       body: { project_id: row("projects").name },
       time_zone: NEW_YORK,
-      table: "Start,End,Time zone\n2027-08-01 9:00,2027-08-01 17:00,America/Los_Angeles"
+      table: "Start,End,Time zone,Role\n2027-08-01 9:00,2027-08-01 17:00,America/Los_Angeles,Rigger"
     })
-    expect(afters(planned)).toMatchObject([{ starts_at: "2027-08-01T16:00:00Z", ends_at: "2027-08-02T00:00:00Z" }])
+    expect(afters(planned)).toMatchObject([
+      { starts_at: "2027-08-01T16:00:00Z", ends_at: "2027-08-02T00:00:00Z", role_code: "RIGGER" }
+    ])
   })
 })
 
@@ -136,7 +142,7 @@ describe("a sheet's faults", () => {
       expect.stringMatching(/^Lines 5, 9, column "Owner": .*"Nobody Known"/),
       expect.stringMatching(/^Line 5, column "Starts at": .*could be 2027-03-04/),
       expect.stringMatching(/^Line 5, column "Record subtype": .*spreadsheet's error/),
-      expect.stringMatching(new RegExp(`^Line 7, column "Owner": .*no row of people.*${nobody}`)),
+      expect.stringMatching(new RegExp(`^Line 7, column "Owner": .*No row of people.*${nobody}`)),
       expect.stringMatching(/^Line 8: .*end before it starts/),
       expect.stringMatching(/^Line 9, column "Title": .*too long/),
       expect.stringMatching(/^Line 10: It has 7 cells/),
@@ -156,6 +162,7 @@ describe("a sheet's faults", () => {
       [linesFor(order, "Description,Quantity\n\n"), /no rows/],
       [linesFor(order, "Deck,1\nTruss,2"), /column "Deck"/],
       [linesFor(order, `Description,Quantity${"\nDeck,1".repeat(1001)}`), /over 1000 writes/],
+      [linesFor(order, `Description,Quantity\n${"x".repeat(1_000_000)},1`), /the limit is 1000000/],
       [{ operation_id: "records.update", table: "Description\nMoved" }, /which row.*"record_key"/],
       [{ operation_id: "records.update", table: "Key\nREC-1" }, /would change nothing/]
     ]) {
@@ -217,6 +224,13 @@ describe("what a sheet does", () => {
     const table = "Purchase order,Line #,Unit price\nPO-1001,2,$10\nPO-1002,2,20.5"
     await apply(await plan({ operation_id: "poLines.update", table }))
     expect([0, 1].map((at) => linesOf(row("purchaseOrders", at))[1].unit_price_minor)).toEqual([1000, 2050])
+  })
+
+  test("an order's number aims a line however it is shown", async () => {
+    const { plan, row } = await planning()
+    const table = "PO number\tShipping\n1,001\t5\n1002.0\t5\nPO-1003\t5"
+    const { changes } = await plan({ operation_id: "purchaseOrders.update", table })
+    expect(changes.map(({ id }) => id)).toEqual([0, 1, 2].map((at) => row("purchaseOrders", at).id))
   })
 
   test("an action takes its rows and its values from a sheet", async () => {

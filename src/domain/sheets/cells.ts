@@ -11,6 +11,8 @@ import { type DecimalMark, plainDecimal, splitAmount } from "./numbers.ts"
 /** How the rest of the sheet is written, as far as that shows. */
 export interface Habits {
   readonly mark: DecimalMark | undefined
+  /** Commas part its cells. */
+  readonly isCsv: boolean
   readonly order: DateOrder | undefined
 }
 
@@ -20,10 +22,18 @@ const FORMULA_ERROR = /^#(?:N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|SPILL!|ER
 export const isEmptyCell = ({ kind }: Field, text: string): boolean =>
   text === "" || (kind !== "number" && /^[-–—]$/.test(text))
 
-const numberIn = ({ field, inWholeUnits, sign }: SheetColumn, text: string, { mark }: Habits): Checked<unknown> => {
+const numberIn = (
+  { field, inWholeUnits, sign }: SheetColumn,
+  text: string,
+  { isCsv, mark }: Habits
+): Checked<unknown> => {
+  if (/^[+-]?[\d.,]{1,20}e[+-]?\d+$/i.test(text))
+    return refuse(`${quote(text)} may have lost digits, as a spreadsheet rounds what it shows so. Write it in full.`)
   const split = splitAmount(text)
   if (!split) return refuse(`${quote(text)} is not a number.`)
-  const amount = { ...split, usualMark: mark, signs: [...split.signs, ...(sign ? [sign] : [])] }
+  // CSV has decimal points. But a price of 1.200 is too likely to be twelve hundred to be taken on that alone.
+  const usualMark = mark ?? (isCsv && !(inWholeUnits && split.digits.includes(".")) ? "." : undefined)
+  const amount = { ...split, usualMark, signs: [...split.signs, ...(sign ? [sign] : [])] }
   if (inWholeUnits) return Either.right(amount)
   const hasSign = split.signs.some((own) => own !== "%" || !/(?:pct|percent)$/.test(field.name))
   return Either.flatMap(plainDecimal(amount, field.whole ? [","] : []), (decimal) => {
@@ -38,7 +48,12 @@ const numberIn = ({ field, inWholeUnits, sign }: SheetColumn, text: string, { ma
 export const plainCell = (column: SheetColumn, text: string, habits: Habits): Checked<unknown> => {
   if (FORMULA_ERROR.test(text)) return refuse(`${quote(text)} is a spreadsheet's error, not a value.`)
   const { field, role } = column
-  if (role === "key" || role === "name") return Either.right(text)
+  if (role === "key") return Either.right(text)
+  if (role === "name") {
+    // An order's number may be shown as `1,001` or `1001.0`, and also as `PO-1001`.
+    const number = field.kind === "number" ? Either.getOrUndefined(numberIn(column, text, habits)) : undefined
+    return Either.right(number === undefined ? text : String(Number(number)))
+  }
   switch (field.kind) {
     case "number":
       return numberIn(column, text, habits)

@@ -41,9 +41,12 @@ const FORMS: Readonly<Record<DecimalMark, RegExp>> = {
 const marksThatFit = ({ digits }: Amount): ReadonlyArray<DecimalMark> =>
   ([".", ","] as const).filter((mark) => FORMS[mark].test(digits))
 
-/** The decimal marks of those amounts that can be read in only one way. */
-export const marksShownBy = (amounts: ReadonlyArray<Amount>): ReadonlySet<DecimalMark> =>
-  new Set(amounts.map(marksThatFit).flatMap((marks) => (marks.length === 1 ? marks : [])))
+/** The decimal mark of a sheet's numbers, if some can be read in only one way and all of those agree. */
+export const markAmong = (texts: ReadonlyArray<string>): DecimalMark | undefined => {
+  const fitting = texts.flatMap((text) => splitAmount(text) ?? []).map(marksThatFit)
+  const [only, other] = new Set(fitting.flatMap((marks) => (marks.length === 1 ? marks : [])))
+  return other ? undefined : only
+}
 
 const readWith = ({ digits, isNegative }: Amount, mark: DecimalMark): string => {
   const found = FORMS[mark].exec(digits)

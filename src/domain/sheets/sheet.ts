@@ -9,12 +9,13 @@ import { listed, quote } from "../text.ts"
 import { isEmptyCell, plainCell } from "./cells.ts"
 import { orderAmong } from "./dates.ts"
 import { columnHeaded, type SheetColumn, withAim } from "./headers.ts"
-import { type DecimalMark, marksShownBy, splitAmount } from "./numbers.ts"
+import { markAmong } from "./numbers.ts"
 import { DELIMITERS, type Delimiter, splitLines, type TextLine } from "./split.ts"
 
 /** How far down the header is looked for. */
 const FIRST_LINES = 20
 const MOST_COLUMNS = 200
+const MOST_CHARACTERS = 1_000_000
 
 export interface Sheet extends Grid {
   readonly notes: ReadonlyArray<string>
@@ -76,14 +77,12 @@ const whyUnusable = (line: TextLine, header: TextLine, delimiter: Delimiter): st
     : undefined
 }
 
-/** Where commas part the cells, spreadsheets write a decimal point. */
-const decimalMarkOf = (numbers: ReadonlyArray<string>, delimiter: Delimiter): DecimalMark | undefined => {
-  const [shown, other] = marksShownBy(numbers.flatMap((text) => splitAmount(text) ?? []))
-  return other ? undefined : (shown ?? (delimiter === "," ? "." : undefined))
-}
-
 export const readSheet = (step: Step, text: string): Checked<Sheet> =>
   Either.gen(function* () {
+    if (text.length > MOST_CHARACTERS)
+      return yield* refuse(
+        `The table has ${text.length} characters, and the limit is ${MOST_CHARACTERS}. Make several plans.`
+      )
     const { delimiter, header } = yield* findHeader(step, text)
     const columns = [...(yield* readHeader(step, header))]
     const all = splitLines(text, delimiter)
@@ -98,13 +97,14 @@ export const readSheet = (step: Step, text: string): Checked<Sheet> =>
     })
     const usable = below.filter((line) => !faults.some(({ number }) => number === line.number))
     const textsAt = (place: number): ReadonlyArray<string> => usable.map(({ cells }) => cells[place] ?? "")
-    const mark = decimalMarkOf(
-      columns.flatMap(([place, { field }]) => (field.kind === "number" ? textsAt(place) : [])),
-      delimiter
-    )
+    const mark = markAmong(columns.flatMap(([place, { field }]) => (field.kind === "number" ? textsAt(place) : [])))
     const readers = columns.map(([place, column]) => {
       const isDate = column.field.kind === "date" || column.field.kind === "instant"
-      return { place, column, habits: { mark, order: isDate ? orderAmong(textsAt(place)) : undefined } }
+      return {
+        place,
+        column,
+        habits: { mark, isCsv: delimiter === ",", order: isDate ? orderAmong(textsAt(place)) : undefined }
+      }
     })
     const lines = usable.map(
       ({ cells, number }): Line => ({

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { refuse } from "../../domain/checked.ts"
-import type { Row } from "../../domain/json.ts"
+import { groupBy, type Row } from "../../domain/json.ts"
 import { Drafts, tooManyWrites } from "../../domain/plans/Drafts.ts"
 import { BLIND } from "../../domain/plans/findings.ts"
 import type { Selection } from "../../domain/plans/format.ts"
@@ -15,10 +14,10 @@ import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
 import { callZone, inNamedZone, knownZone } from "../read/zone.ts"
 import { noteAftermath } from "./aftermath.ts"
-import type { Choice } from "./chosen.ts"
+import type { Choice, Chosen } from "./chosen.ts"
 import { type About, freeze } from "./freeze.ts"
 import { inStep } from "./inStep.ts"
-import { type Missing, missingReferences } from "./referenced.ts"
+import { type Unfound, unfoundReferences } from "./referenced.ts"
 import { choicesOf } from "./targets.ts"
 
 /** The policy is asked about every step before any body is looked at. */
@@ -46,19 +45,22 @@ const draftStep = Effect.fnUntraced(function* (
   drafts: Drafts,
   step: Step,
   choice: Choice,
-  missing: ReadonlyArray<Missing>
+  unfound: ReadonlyMap<Chosen, ReadonlyArray<Unfound>>
 ) {
   // Hours are as long in one zone as in another.
   const zone = step.shift?.needsZone ? yield* inNamedZone(callZone, step.timeZone) : "UTC"
   const faults = [...choice.faults]
-  for (const { message, one, within } of missing.filter(({ one }) => one.step === step)) {
-    if (!one.line) return yield* refuse(message)
-    faults.push({ ...one.line, header: one.line.columns.find(({ field }) => field.name === within)?.header, message })
-  }
-  const withBadCells = new Set(choice.faults.map(({ number }) => number))
+  const withBadCells = new Set(faults.map(({ number }) => number))
   let skipped = 0
-  for (const one of choice.chosen.filter(({ line }) => !line || !withBadCells.has(line.number))) {
-    const added = drafts.add(step, { ...one, seen: one.seen ?? BLIND }, zone)
+  for (const one of choice.chosen) {
+    let { body } = one
+    for (const { meant, within } of unfound.get(one) ?? []) {
+      const header = one.line?.columns.find(({ field }) => field.name === within)?.header
+      if (Either.isLeft(meant) && one.line) faults.push({ ...one.line, header, message: meant.left.message })
+      else body = { ...body, [within]: yield* meant }
+    }
+    if (one.line && withBadCells.has(one.line.number)) continue
+    const added = drafts.add(step, { ...one, body, seen: one.seen ?? BLIND }, zone)
     if (Either.isLeft(added) && one.line) faults.push({ ...one.line, message: added.left.message })
     else if (!(yield* added)) skipped += 1
     if (drafts.isOverLimit) return yield* tooManyWrites()
@@ -92,9 +94,10 @@ export const planSteps = Effect.fn("planSteps")(function* (
   about: Pick<About, "reason" | "on_failure" | "repeat">
 ): Effect.fn.Return<Row, ToolError, ReadServices> {
   const choices = yield* choicesOf(yield* parseSteps(given))
-  const missing = yield* missingReferences([...choices.values()].flatMap(({ chosen }) => chosen))
+  const chosen = [...choices.values()].flatMap((choice) => choice.chosen)
+  const unfound = groupBy(yield* unfoundReferences(chosen), ({ one }) => one)
   const drafts = new Drafts()
-  for (const [step, choice] of choices) yield* inStep(step.number, draftStep(drafts, step, choice, missing))
+  for (const [step, choice] of choices) yield* inStep(step.number, draftStep(drafts, step, choice, unfound))
   yield* noteAftermath(drafts.writes)
 
   const call = yield* CurrentCall

@@ -22,6 +22,8 @@ import { lookThrough } from "./lookThrough.ts"
 const MOST_ROWS_SEARCHED = 20_000
 const MOST_CANDIDATES = 8
 const MOST_NAMES_NOTED = 5
+/** Of more names than that, as a sheet has, a sample says enough. */
+const NAMES_SAMPLED = 2
 /** Finding the nearest names compares with every row. */
 const MOST_MISSES_HELPED = 20
 
@@ -153,6 +155,7 @@ export const resolveNames = Effect.fnUntraced(function* (
   const taken = [...found].flatMap(([name, key]) =>
     Either.isRight(key) ? [`${quote(name)} as ${quote(key.right)}`] : []
   )
-  if (taken.length > 0) yield* note(`In ${referent.list.resource}, took ${listed(taken, MOST_NAMES_NOTED)}.`)
+  const shown = listed(taken, taken.length > MOST_NAMES_NOTED ? NAMES_SAMPLED : MOST_NAMES_NOTED)
+  if (taken.length > 0) yield* note(`In ${referent.list.resource}, took ${shown}.`)
   return (name) => found.get(name) ?? Either.right(name)
 })
