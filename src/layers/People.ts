@@ -75,8 +75,9 @@ export const personMaker = (): ((member: Member) => Effect.Effect<Person, Invali
       Layer.provide(Layer.effect(SharedPacer, pacerFor(keyHashOf(member)))),
       Layer.provide(isCountedDaily ? Layer.effect(Tally, tallyFor(name)) : Layer.empty)
     )
+    // A caller's services hold nothing to release. An open scope would keep all of the Layers' own bookkeeping alive.
+    const own = yield* Effect.scoped(Layer.build(layer))
     const scope = yield* Scope.make()
-    const own = yield* Layer.buildWithScope(layer, scope)
     return { name: name ?? "local", services: Context.merge(yield* Effect.context<SharedServices>(), own), scope }
   })
 }
