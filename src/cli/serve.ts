@@ -61,8 +61,8 @@ const run = Effect.fnUntraced(function* (
   const address = yield* Either.mapLeft(addressFrom(flags), (detail) => new InvalidConfiguration({ detail }))
   const stops = yield* signals("SIGTERM", "SIGINT", ...(source ? [] : (["SIGHUP"] as const)))
   const reloads = yield* signals("SIGHUP")
-  // On a machine with memory to spare, V8 lets garbage grow to three times the live heap before it collects.
-  setFlagsFromString("--heap-growing-percent=30")
+  // Left alone on a machine with memory to spare, V8 lets garbage grow to several times the live heap.
+  setFlagsFromString("--heap-growing-percent=30 --semi-space-growth-factor=1")
   // A log reader that goes away is no reason to stop serving.
   process.stderr.on("error", () => {})
 

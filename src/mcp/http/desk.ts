@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as ExecutionStrategy from "effect/ExecutionStrategy"
 import * as Fiber from "effect/Fiber"
+import * as Runtime from "effect/Runtime"
 import * as Scope from "effect/Scope"
 import { LIMITS } from "../../domain/access/limits.ts"
 import type { Row } from "../../domain/json.ts"
@@ -29,7 +30,8 @@ const MAKES_WAY_AFTER_MILLIS = 60_000
 
 export const makeDesk = Effect.fnUntraced(function* (
   person: Person,
-  tools: ReadonlyArray<Tool<Services>>
+  tools: ReadonlyArray<Tool<Services>>,
+  server: Runtime.Runtime<never>
 ): Effect.fn.Return<Desk> {
   const [allowance, opening] = [yield* makeAllowance, yield* Effect.makeSemaphore(1)]
   const sessions = new Map<string, Session>()
@@ -81,8 +83,8 @@ export const makeDesk = Effect.fnUntraced(function* (
   const answer = Effect.fnUntraced(function* (message: Row) {
     if (isRequest(message)) yield* allowance.call
     if (message.method !== "initialize") return yield* (yield* namedSession).answer(message)
-    // Opened apart from the request, so that a client which leaves now cannot leave half a session behind.
-    const session = yield* Fiber.join(yield* Effect.forkDaemon(open))
+    // Opened apart from the request: the session must not keep it alive, nor be left half open if its client leaves.
+    const session = yield* Effect.flatten(Fiber.await(Runtime.runFork(server, open)))
     return yield* Effect.tap(session.answer(message), ({ status }) => (status === 200 ? Effect.void : close(session)))
   })
 

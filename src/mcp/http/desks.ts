@@ -21,6 +21,7 @@ export const makeDesks = Effect.fnUntraced(function* (
   downloads: Downloads
 ): Effect.fn.Return<Desks, never, SqlEngine | Scope.Scope> {
   const [ownEngine, oneAtATime] = [yield* shareEngines, yield* Effect.makeSemaphore(1)]
+  const server = yield* Effect.runtime()
   const desks = new Map<Person, Desk>()
 
   const findOrSetUp = Effect.fnUntraced(function* (person: Person) {
@@ -30,7 +31,7 @@ export const makeDesks = Effect.fnUntraced(function* (
       Context.add(Exports, downloads.exportsOf(person)),
       Context.add(SqlEngine, yield* ownEngine)
     )
-    const desk = yield* makeDesk({ ...person, services }, tools)
+    const desk = yield* makeDesk({ ...person, services }, tools, server)
     desks.set(person, desk)
     yield* Scope.addFinalizer(
       person.scope,

@@ -5,7 +5,6 @@ import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as NodeHttpServerRequest from "@effect/platform-node/NodeHttpServerRequest"
 import { ErrorCode } from "@modelcontextprotocol/sdk/types.js"
-import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as ExecutionStrategy from "effect/ExecutionStrategy"
 import * as Exit from "effect/Exit"
@@ -71,10 +70,7 @@ export const openSession = Effect.fnUntraced(function* (
   const lastUsed = yield* Ref.make(yield* steadyMillis)
   const touch = Effect.flatMap(steadyMillis, (now) => Ref.set(lastUsed, now))
 
-  // The calls get the person's services and nothing else: not those of the HTTP request that opened the session.
-  yield* Effect.mapInputContext(serveOn(transport, tools), (_: Context.Context<never>) =>
-    Context.add(person.services, Scope.Scope, scope)
-  )
+  yield* Effect.provide(Scope.extend(serveOn(transport, tools), scope), person.services)
   yield* Scope.addFinalizer(
     scope,
     Effect.sync(() => {
