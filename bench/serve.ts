@@ -23,6 +23,8 @@ const FAULTS = [
 const ROLES = { planner: { write: ["calendars"], max_writes: 1000 }, reader: { deny: ["purchaseOrders"] } }
 const SMALL_CALL = ["xos_list", { resource: "projects", limit: 1 }]
 const ROUNDS = 7
+/** A call that has not begun by then counts as unanswered. */
+const LONGEST_CROWD_MILLIS = 900_000
 
 const withCompany = (size, work) =>
   onStage({}, async (stage) => {
@@ -89,7 +91,9 @@ export const crowd = (size, calls) =>
       return random() < 0.05 ? among(FAULTS) : undefined
     })
 
+    const deadline = performance.now() + LONGEST_CROWD_MILLIS
     const callAs = async (person, client) => {
+      if (performance.now() > deadline) return tally.unanswered++
       const name = `calendar ${writers.size}`
       writers.set(name, person.role === "planner" ? person.apiKey : undefined)
       const [tool, args, expected] = among(kinds)(person, name)

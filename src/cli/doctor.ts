@@ -5,7 +5,7 @@ import * as Either from "effect/Either"
 import type { Contract } from "../domain/contract/Contract.ts"
 import { asRow, asText } from "../domain/json.ts"
 import { counted, quote } from "../domain/text.ts"
-import { NetworkError, OutOfTime } from "../errors/ToolError.ts"
+import { type ContractUnavailable, NetworkError, OutOfTime } from "../errors/ToolError.ts"
 import { toErrorBody } from "../errors/toFailure.ts"
 import { Catalog } from "../layers/Catalog.ts"
 import { XosConfig } from "../layers/Config.ts"
@@ -17,9 +17,9 @@ import { type ReadError, type Reader, read } from "../layers/Reader.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
 import { identity } from "../programs/read/identity.ts"
 import { ASSUMPTIONS, checkAssumptions } from "./doctorAssumptions.ts"
-import { type Finding, fail, ok, skipped } from "./doctorFindings.ts"
+import { type Finding, fail, NOT_REACHED, ok, reportOn, skipped } from "./doctorFindings.ts"
 import { guardsOf } from "./guards.ts"
-import { columns, type Report } from "./print.ts"
+import type { Report } from "./print.ts"
 
 const CHECKS = [
   "settings",
@@ -35,17 +35,11 @@ const CHECKS = [
 
 type Findings = Partial<Record<(typeof CHECKS)[number], Finding>>
 
-const NOT_REACHED = skipped("Not checked, because of the failure above.")
-
-const toReport = (findings: Findings, failureStatus: number): Report => {
-  const checks = CHECKS.map((name) => ({ name, ...(findings[name] ?? NOT_REACHED) }))
-  const isWell = checks.every(({ status }) => status !== "fail")
-  return {
-    json: { ok: isWell, checks },
-    lines: columns(checks.map(({ detail, name, status }) => [status === "fail" ? "FAIL" : status, name, detail])),
-    status: isWell ? 0 : failureStatus
-  }
-}
+const toReport = (findings: Findings, failureStatus: number): Report =>
+  reportOn(
+    CHECKS.map((name) => [name, findings[name] ?? NOT_REACHED]),
+    failureStatus
+  )
 
 export const badSettingsReport = (message: string): Report => toReport({ settings: fail(message) }, 2)
 
@@ -56,7 +50,9 @@ const isMissingScope = (error: ReadError): boolean => error._tag === "ApiProblem
 const keyFailure = (error: ReadError): Finding => {
   const said = error._tag === "ApiProblem" ? asText(asRow(error.problem).detail) : ""
   const fix =
-    error._tag === "ApiProblem" && error.status === 401 ? " Put a current key from Settings in XOS_API_KEY." : ""
+    error._tag === "ApiProblem" && error.status === 401
+      ? " Put a current key from Settings in XOS_API_KEY, or where the access file says."
+      : ""
   return fail(`${toErrorBody(error).detail}${said && ` XOS says ${quote(said, 200)}.`}${fix}`)
 }
 
@@ -79,7 +75,7 @@ const checkKeyByListing = Effect.fnUntraced(function* (contract: Contract) {
   })
 })
 
-const checkKey = (contract: Contract): Effect.Effect<Findings, never, Reader | WritePolicy> =>
+export const checkKey = (contract: Contract): Effect.Effect<Findings, never, Reader | WritePolicy> =>
   Effect.matchEffect(identity(contract), {
     onSuccess: (me) =>
       Effect.succeed({
@@ -108,7 +104,7 @@ const checkKey = (contract: Contract): Effect.Effect<Findings, never, Reader | W
   })
 
 const checkScope = Effect.fnUntraced(function* (contract: Contract) {
-  const { decide, scope } = yield* WritePolicy
+  const { decide, permissions, scope } = yield* WritePolicy
   const { denyFault, writeFault } = scope(contract)
   if (denyFault || writeFault) return fail([denyFault, writeFault].filter((fault) => fault).join(" "))
   const writes = [...contract.operations.values()].filter(
@@ -118,7 +114,7 @@ const checkScope = Effect.fnUntraced(function* (contract: Contract) {
     writes.length === 0
       ? "Read-only."
       : `${counted(writes.length, "write operation")} allowed (xos-mcp policy lists them).`
-  return ok(`${allowed} ${guardsOf(yield* XosConfig)}`)
+  return ok(`${allowed} ${guardsOf(permissions)}`)
 })
 
 const checkFolder = Effect.fnUntraced(function* (folder: string | undefined, fix: string) {
@@ -131,24 +127,45 @@ const checkFolder = Effect.fnUntraced(function* (folder: string | undefined, fix
   })
 })
 
+export const checkFolders: Effect.Effect<Findings, never, XosConfig | FileSystem> = Effect.flatMap(
+  XosConfig,
+  (config) =>
+    Effect.all({
+      cache: checkFolder(
+        config.folders?.cache,
+        "Mend its permissions, or set XDG_CACHE_HOME; until then every start is slower."
+      ),
+      journal: checkFolder(
+        journalRootOf(config),
+        "Mend its permissions, set XDG_STATE_HOME, or pass --no-journal; until then no write is sent."
+      )
+    })
+)
+
+export const findingsOnContract = (baseUrl: string, fresh: Either.Either<Contract, ContractUnavailable>): Findings => {
+  const reachability = ok(`${new URL(baseUrl).host} answers.`)
+  if (Either.isRight(fresh)) {
+    const { operations, resources } = fresh.right
+    return {
+      reachability,
+      contract: ok(`${counted(operations.size, "operation")} in ${counted(resources.size, "resource")}.`)
+    }
+  }
+  const { cause, why } = fresh.left
+  return cause instanceof NetworkError || cause instanceof OutOfTime
+    ? { reachability: fail(why) }
+    : { reachability, contract: fail(toErrorBody(fresh.left).detail) }
+}
+
 const checkXos = Effect.gen(function* () {
-  const config = yield* XosConfig
   // The contract is fetched afresh: a cache would hide an XOS that cannot be reached.
   const fresh = yield* Effect.either((yield* Catalog).download)
-  const reachability = ok(`${new URL(config.baseUrl).host} answers.`)
-  if (Either.isLeft(fresh)) {
-    const { cause, why } = fresh.left
-    return cause instanceof NetworkError || cause instanceof OutOfTime
-      ? { reachability: fail(why) }
-      : { reachability, contract: fail(toErrorBody(fresh.left).detail) }
-  }
+  const reached = findingsOnContract((yield* XosConfig).baseUrl, fresh)
+  if (Either.isLeft(fresh)) return reached
   const contract = fresh.right
   const access = yield* checkKey(contract)
   return {
-    reachability,
-    contract: ok(
-      `${counted(contract.operations.size, "operation")} in ${counted(contract.resources.size, "resource")}.`
-    ),
+    ...reached,
     ...access,
     ...(access.key?.status === "ok" && (yield* checkAssumptions(contract))),
     scope: yield* checkScope(contract)
@@ -162,14 +179,7 @@ export const doctor: Effect.Effect<Report, never, XosConfig | Catalog | FileSyst
     const findings = {
       settings: ok(config.baseUrl),
       ...(yield* checkXos),
-      cache: yield* checkFolder(
-        config.folders?.cache,
-        "Mend its permissions, or set XDG_CACHE_HOME; until then every start is slower."
-      ),
-      journal: yield* checkFolder(
-        journalRootOf(config),
-        "Mend its permissions, set XDG_STATE_HOME, or pass --no-journal; until then no write is sent."
-      )
+      ...(yield* checkFolders)
     }
     return toReport(findings, 1)
   })

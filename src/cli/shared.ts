@@ -10,7 +10,8 @@ import type { Credential } from "../layers/Credential.ts"
 import { type AccessSource, readAccessFile, withKey } from "../layers/internal/access/load.ts"
 import { personMaker, type SharedServices } from "../layers/People.ts"
 import type { Command, CommandLine } from "./commandLine.ts"
-import { runCommand } from "./commands.ts"
+import { runCommand, show } from "./commands.ts"
+import { doctorAccess } from "./doctorAccess.ts"
 import { serve } from "./serve.ts"
 
 type Needs = SharedServices | Credential | FileSystem
@@ -46,5 +47,6 @@ export const runShared = (command: Command, line: CommandLine): Effect.Effect<nu
   const path = line.flags.get("access")
   const source = path === undefined ? undefined : { path, environment: process.env }
   if (command === "serve" || !source) return Effect.as(serve(line, source), 0)
-  return runAsPerson(command, line, source)
+  if (command !== "doctor" || line.flags.has("person")) return runAsPerson(command, line, source)
+  return Effect.flatMap(doctorAccess(source), (report) => show(report, line))
 }

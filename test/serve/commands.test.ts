@@ -1,9 +1,9 @@
-import { readFileSync, rmSync } from "node:fs"
+import { readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { BIN } from "../support/connect.ts"
 import { runCommand } from "../support/harness.ts"
-import { company } from "./company.ts"
+import { company, createCalendar } from "./company.ts"
 import { rawSession, sha256 } from "./support.ts"
 
 const PEOPLE = [{ name: "ana", role: "planner" }, { name: "ben" }]
@@ -69,5 +69,55 @@ describe("--access", () => {
     expect(await policy()).toMatchObject(refusal("--person: ana, ben"))
     expect(await policy("--person", "anna")).toMatchObject(refusal("Nearest: ana"))
     expect(await run(["policy", "--person", "ana"])).toMatchObject(refusal("Add --access"))
+  })
+
+  it("undo reverses one person's change, with their key, and nobody else's", async () => {
+    const { keys, path, run, serve, writes } = await company([
+      PEOPLE[0],
+      { name: "ben", role: "planner", sharesWith: "ana" }
+    ])
+    const { change_id } = await (await (await serve()).as("ana")).ok("xos_create", createCalendar("Site"))
+    const undo = (person) => run(["undo", change_id, "--yes", "--access", path, "--person", person])
+    expect((await undo("ben")).status).toBe(2)
+    expect((await undo("ana")).status).toBe(0)
+    expect(writes().map(({ apiKey, method }) => [method, apiKey])).toEqual([
+      ["POST", keys.ana],
+      ["DELETE", keys.ana]
+    ])
+  })
+
+  it("doctor checks the file, the provider and every key, and goes on past a failure", async () => {
+    const people = [...PEOPLE, { name: "cy" }]
+    const { home, keys, path, run, sandbox, write, writes } = await company(people)
+    const doctor = async (...args) => {
+      const { status, stdout } = await run(["doctor", "--json", "--access", path, ...args], { XOS_API_KEY: "" })
+      for (const key of Object.values(keys)) expect(stdout).not.toContain(key)
+      const failures = JSON.parse(stdout).checks.filter((check) => check.status === "fail")
+      return { status, stdout, failed: Object.fromEntries(failures.map(({ detail, name }) => [name, detail])) }
+    }
+    expect(await doctor()).toEqual({ status: 0, failed: {}, stdout: expect.stringContaining('\\"cy\\" in') })
+    expect(await doctor("--person", "ana")).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("write operations allowed")
+    })
+
+    write(people, { issuer: sandbox.baseUrl })
+    sandbox.revokeKey(keys.ana)
+    writeFileSync(join(home, "key-1"), "xos_live_...")
+    const { failed, status } = await doctor()
+    expect([status, failed]).toEqual([
+      1,
+      {
+        provider: expect.stringContaining("no provider's metadata"),
+        "key of ana": expect.stringContaining("revoked"),
+        "key of ben": expect.stringContaining("placeholder")
+      }
+    ])
+    writeFileSync(path, "{}")
+    expect(await doctor()).toMatchObject({
+      status: 2,
+      failed: { settings: expect.stringContaining("people must be a list") }
+    })
+    expect(writes()).toEqual([])
   })
 })

@@ -92,7 +92,12 @@ export const withKey = Effect.fnUntraced(function* (
   return { ...person, apiKey }
 })
 
-const faultInNames = (source: AccessSource, { roles }: AccessFile, server: Permissions, contract: Contract) => {
+export const faultInNames = (
+  source: AccessSource,
+  { roles }: AccessFile,
+  server: Permissions,
+  contract: Contract
+): InvalidConfiguration | undefined => {
   const operations = [...contract.operations.values()]
   const { denyFault } = resolveScope(server, operations)
   if (denyFault !== undefined) return new InvalidConfiguration({ detail: denyFault })
@@ -105,7 +110,7 @@ const faultInNames = (source: AccessSource, { roles }: AccessFile, server: Permi
 }
 
 /** Fails if a role names something that XOS lacks, even in today's contract. */
-export const checkNames = Effect.fnUntraced(function* (
+const checkNames = Effect.fnUntraced(function* (
   source: AccessSource,
   file: AccessFile
 ): Effect.fn.Return<void, InvalidConfiguration | ContractUnavailable, Catalog | XosConfig> {
