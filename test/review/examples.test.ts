@@ -273,6 +273,14 @@ describe("a plan", () => {
     expect(question).not.toContain("purchaseOrders.create")
   })
 
+  test("with no writes says so", async () => {
+    const { ok } = await served(ALL_WRITES)
+    const plan = await ok("xos_plan", {
+      steps: [{ ...SHIFT_LOAD_IN, filter: { title: { contains: "No such task" } } }]
+    })
+    expect(plan.review).toEqual(["In «Harbor Lights Productions».", "This plan has nothing to do."])
+  })
+
   test("has its notes in the question, and never on the disk", async () => {
     const { answer, home, person, reviewed, row, start } = await confirming()
     const step = { operation_id: "records.update", id: row("records").id, body: { owner_party_id: "Sample Buyer" } }

@@ -125,7 +125,7 @@ export const forAgent = (
   return {
     review: [
       [`In ${organizationPhrase(voice, review)}.`, ...zonesPhrase(review)].join(" "),
-      ...review.steps.map(stepLine),
+      ...(review.writes === 0 ? ["This plan has nothing to do."] : review.steps.map(stepLine)),
       ...review.warnings.map((warning) => consequencePhrase(warning, review)),
       ...review.notes.map(requoted)
     ],

@@ -27,13 +27,12 @@ import { place } from "./place.ts"
 
 const IN_A_QUESTION: Sampling = { upTo: 5, otherwise: 3 }
 
-const organizationOf = Effect.fnUntraced(function* (
-  writes: ReadonlyArray<Proposed>,
-  { attempt }: Lookups
-): Effect.fn.Return<Review["organization"], never, ReadServices> {
+const organizationOf = Effect.fnUntraced(function* ({
+  attempt
+}: Lookups): Effect.fn.Return<Review["organization"], never, ReadServices> {
   const id = (yield* attempt("me", (yield* Journal).owner))?.organization_id
   if (!id) return null
-  const get = writes[0]?.operation.contract.operations.get("organizations.get")
+  const get = (yield* attempt("the contract", (yield* Catalog).contract))?.operations.get("organizations.get")
   const read = get && (yield* attempt("organizations", readRow(get, { [get.pathNames[0] ?? "id"]: id })))
   return { id, name: asText(read?.row.name) || null }
 })
@@ -75,7 +74,7 @@ export const reviewOf = Effect.fn("reviewOf")(function* (
 ): Effect.fn.Return<Review, never, ReadServices> {
   const lookups = yield* makeLookups
   const [organization, { edits, steps, zones }] = yield* Effect.all(
-    [organizationOf(writes, lookups), stepsFor(writes, plan, sampling, lookups)],
+    [organizationOf(lookups), stepsFor(writes, plan, sampling, lookups)],
     { concurrency: 2 }
   )
   const rows = new Map(edits.map(({ proposed, row }) => [proposed, row]))
