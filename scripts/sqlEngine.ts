@@ -1,11 +1,14 @@
-// Builds dist/sql/: the engine's child process, and PostgreSQL itself as three gzipped files.
+// Builds dist/sql/: the engine's child process, and PostgreSQL itself as three compressed files.
 import { createHash } from "node:crypto"
 import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
-import { gzipSync } from "node:zlib"
+import { brotliCompressSync, constants } from "node:zlib"
 import type { Plugin } from "esbuild"
 import manifest from "../package.json" with { type: "json" }
+
+// A quarter smaller than gzip. Quality 10 saves 0.4 MB more, and takes nine times as long.
+const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 9, [constants.BROTLI_PARAM_LGWIN]: 24 } }
 
 const INTEGERS = ["int2", "int4", "int8"]
 
@@ -60,7 +63,8 @@ export const copyEngineFiles = async (folder: string): Promise<void> => {
       "database.tar": await emptyDatabase()
     }
     mkdirSync(draft, { recursive: true })
-    for (const [name, content] of Object.entries(files)) writeFileSync(join(draft, `${name}.gz`), gzipSync(content))
+    for (const [name, content] of Object.entries(files))
+      writeFileSync(join(draft, `${name}.br`), brotliCompressSync(content, BROTLI))
     renameSync(draft, cache)
   }
   cpSync(cache, folder, { recursive: true })

@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { promisify } from "node:util"
 import { setFlagsFromString } from "node:v8"
 import { Worker } from "node:worker_threads"
-import { gunzip } from "node:zlib"
+import { brotliDecompress } from "node:zlib"
 import { messages, PGlite, types } from "@electric-sql/pglite"
 import {
   MOST_RESULT_CHARACTERS,
@@ -45,7 +45,8 @@ const WATCHDOG = `setInterval(() => {
     process.kill(process.pid, "SIGKILL")
 }, 10)`
 
-const unpack = async (name: string): Promise<Buffer> => promisify(gunzip)(await readFile(join(__dirname, `${name}.gz`)))
+const unpack = async (name: string): Promise<Buffer> =>
+  promisify(brotliDecompress)(await readFile(join(__dirname, `${name}.br`)))
 
 const start = async (): Promise<PGlite> => {
   // V8's optimising compiler would take 80 MB and a core, and queries are no quicker for it.
