@@ -34,7 +34,8 @@ export const Scroller = <A,>({ draw, items, label, ...given }: ScrollerProps<A>)
         ))}
       </ol>
       {left > 0 && (
-        <button type="button" class="more" onClick={drawMore}>
+        // For a screen reader, which moves on without scrolling. The keyboard scrolls, and must be able to tab past.
+        <button type="button" class="more" tabIndex={-1} onClick={drawMore}>
           {words.showMore(count(left))}
         </button>
       )}
