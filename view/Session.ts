@@ -15,6 +15,7 @@ export interface Screen {
 }
 
 const PROGRESS_MILLIS = 750
+const AFTER_NO_ANSWER_MILLIS = 5000
 const BETWEEN_CALLS_MILLIS = 1000
 const MOST_CALLS_WITHOUT_PROGRESS = 5
 /** Without --confirm the model may apply a plan itself, and most often does so at once. */
@@ -56,17 +57,20 @@ export class Session {
       const shown = this.screen.plan
       const standing = await this.server.standing(shown.standing.plan_id).catch(() => undefined)
       // An answer that a newer one has overtaken is dropped.
-      if (standing && this.screen.plan === shown) this.setPlan({ ...shown, standing })
+      if (standing && this.screen.plan === shown) this.setPlan({ ...shown, standing: this.asShown(standing) })
+      if (standing && shown.standing.state === "applying" && this.screen.problem?.code === "no_answer")
+        this.update({ problem: undefined })
       if (this.screen.busy !== "applying" && this.screen.plan.standing.state !== "applying") break
-      await sleep(PROGRESS_MILLIS)
+      await sleep(standing ? PROGRESS_MILLIS : AFTER_NO_ANSWER_MILLIS)
     }
     this.isLooking = false
   }
 
   /** One click is the yes for the whole plan, however many calls that takes. */
   apply(): Promise<void> {
-    return this.actOnPlan("applying", async ({ secret: first, standing }) => {
-      this.report({ ...standing, state: "applying" })
+    return this.actOnPlan("applying", async (plan) => {
+      const { secret: first, standing } = plan
+      this.setPlan({ ...plan, standing: this.asShown(standing) })
       void this.look()
       let [secret, applied, idleCalls] = [first, standing.counts.applied, 0]
       while (secret !== undefined && idleCalls < MOST_CALLS_WITHOUT_PROGRESS) {
@@ -94,9 +98,14 @@ export class Session {
     this.onChange()
   }
 
+  /** From the click until the server says how it ended, a plan is being applied: between calls, and if contact is lost. */
+  private asShown(standing: Standing): Standing {
+    return this.screen.busy === "applying" ? { ...standing, state: "applying" } : standing
+  }
+
   private setPlan(plan: Opened): void {
     this.update({ plan })
-    if (this.screen.busy !== "applying") this.report(plan.standing)
+    this.report(plan.standing)
   }
 
   private async open(planId: string): Promise<void> {
@@ -116,7 +125,6 @@ export class Session {
     this.update({ busy, problem: undefined })
     const problem = await work().then(() => undefined, asProblem)
     this.update({ busy: undefined, problem })
-    if (this.screen.plan) this.report(this.screen.plan.standing)
     if (this.screen.plan?.standing.state === "applying") void this.look()
   }
 

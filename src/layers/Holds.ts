@@ -93,7 +93,8 @@ export class Holds extends Context.Tag("xos-mcp/Holds")<
           history
         }
         if ((yield* journal.marked(id, "undone")).length > 0) return { ...change, state: "undone" }
-        const isOver = (plan && Date.parse(plan.expires_at) <= now) || (yield* journal.marked(id, "undoing")).length > 0
+        const endings = [...(yield* journal.marked(id, "undoing")), ...(yield* journal.marked(id, "discarded"))]
+        const isOver = (plan && Date.parse(plan.expires_at) <= now) || endings.length > 0
         return { ...change, state: isOver ? "over" : "going" }
       })
 

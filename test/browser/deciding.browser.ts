@@ -101,6 +101,23 @@ test("a page whose secret the server has forgotten sends nothing, and asks for t
   await sees("Done. Every change was applied.")
 })
 
+test("if contact is lost after the click, neither the person nor the model is told that nothing happened", async () => {
+  const { button, page, sees, show, tab, toldToModel, writes } = await staged()
+  await show(MOVE)
+  await tab.route("**/call", async (route) => {
+    await route.fetch()
+    await route.fulfill({ status: 502, json: { message: "Connection closed" } })
+  })
+  await button("Apply 120 changes").click()
+  await sees("The server did not answer.")
+  expect([writes().length, await page.locator("header .pill").textContent()]).toEqual([120, "In progress"])
+  expect(await toldToModel()).toContain("is being applied")
+  await tab.unrouteAll({ behavior: "wait" })
+  await sees("Done. Every change was applied.")
+  await expect.poll(toldToModel).toContain("has been applied in full")
+  expect(await page.getByRole("alert").count()).toBe(0)
+})
+
 test("a refused plan leaves no buttons", async () => {
   const { page, sees, show } = await staged()
   await show({ steps: [{ operation_id: "records.nothing" }] })

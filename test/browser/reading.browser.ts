@@ -40,7 +40,7 @@ test("of 1,000 rows only those near the reader are drawn, and scrolling or the f
     steps: [{ operation_id: "records.update", filter: { title: { ne: "" } }, body: { description: "Checked" } }]
   })
   const [rows, filter] = [page.locator(".row"), page.getByRole("searchbox")]
-  expect(await rows.count()).toBe(50)
+  expect(await rows.count()).toBe(25)
 
   await filter.fill(row("records", -1).id.toUpperCase())
   await sees("1 of 1,000 rows shown.")
@@ -53,6 +53,19 @@ test("of 1,000 rows only those near the reader are drawn, and scrolling or the f
     return rows.count()
   }
   await expect.poll(scrollToTheEnd, { interval: 20 }).toBe(1000)
+})
+
+test("a bulk update counts as its rows, and not as one change", async () => {
+  const { button, page, sandbox, sees, show } = await staged()
+  const rows = sandbox
+    .rows("records")
+    .slice(0, 6)
+    .map(({ id }) => ({ id, set: { due_at: null } }))
+  await show({ steps: [{ operation_id: "records.bulkUpdate", body: { rows } }] })
+  await sees("Review 6 changes")
+  expect(await page.locator(".row .after .absent").count()).toBe(6)
+  await button("Apply 6 changes").click()
+  await sees("Done. Every change was applied.")
 })
 
 test("the filter takes words in any order, without their accents", async () => {

@@ -83,6 +83,7 @@ test("on a shared server a secret is its own person's, in any of their sessions,
   expect(writes()).toEqual([])
   expect((await pageOn(anaAgain.client).apply(plan_id, secret)).body.complete).toBe(true)
   await expect.poll(() => server.events("call")).toHaveLength(5)
+  expect(server.events("call").at(-1)).toMatchObject({ person: "ana", tool: "xos_page_apply", change_id: plan_id })
   expect(server.stderr()).not.toContain(secret)
 })
 

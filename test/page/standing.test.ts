@@ -1,4 +1,4 @@
-import { expect, test } from "vitest"
+import { expect, onTestFinished, test } from "vitest"
 import { newsOf } from "../../src/domain/page/news.ts"
 import { movableClock } from "../support/clock.ts"
 import { UNLIMITED } from "../support/connect.ts"
@@ -12,6 +12,13 @@ const planned = async () => {
   const made = await served(WRITES, { rateLimit: UNLIMITED }, { capabilities: WITH_PAGES })
   const { plan_id } = await made.ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
   return { ...made, plan_id, page: pageOn(made.client) }
+}
+
+const onAClock = async () => {
+  const [made, clock] = [await world({ rateLimit: UNLIMITED }), movableClock()]
+  const server = await inProcess(made.sandbox, { write: ["all"] }, { around: clock.layer, capabilities: WITH_PAGES })
+  onTestFinished(server.close)
+  return { ...made, ...server, clock, page: pageOn(server.client) }
 }
 
 test("a discarded plan cannot be applied by the model, by an open page or by a later process", async () => {
@@ -37,6 +44,17 @@ test("what was applied before the rest was discarded can still be undone", async
   expect(await applied(ok, { undo: plan_id })).toMatchObject({ complete: true, applied: done })
 })
 
+test("a paused plan that is discarded lets go of the writes that it never sent", async () => {
+  const { clock, error, ok, page, row, sandbox } = await onAClock()
+  const { plan_id } = await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
+  sandbox.setFaults(() => void clock.jump("500 millis"))
+  expect((await ok("xos_apply", { plan_id })).complete).toBe(false)
+  const last = { steps: [{ ...SHIFT_LOAD_IN, filter: { id: row("records", 119).id } }] }
+  expect((await error("xos_plan", last)).error).toBe("possible_repeat")
+  await page.discard(plan_id)
+  expect(await applied(ok, last)).toMatchObject({ complete: true, applied: 1 })
+})
+
 test("a page opened later, in another process, has the whole plan and its true state", async () => {
   const { ok, page, plan_id, start } = await planned()
   const elsewhere = pageOn((await start(WRITES, { capabilities: WITH_PAGES })).client)
@@ -56,14 +74,7 @@ test("a page opened later, in another process, has the whole plan and its true s
 })
 
 test("a plan shows as being applied while the model applies it, and as expired after a day", async () => {
-  const { sandbox } = await world({ rateLimit: UNLIMITED })
-  const clock = movableClock()
-  const { client, close, ok } = await inProcess(
-    sandbox,
-    { write: ["all"] },
-    { around: clock.layer, capabilities: WITH_PAGES }
-  )
-  const page = pageOn(client)
+  const { clock, ok, page, sandbox } = await onAClock()
   const [first, second] = [
     await ok("xos_plan", { steps: [SHIFT_LOAD_IN] }),
     await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
@@ -77,5 +88,4 @@ test("a plan shows as being applied while the model applies it, and as expired a
   clock.jump("23 hours")
   const { secret, standing } = await page.open(second.plan_id)
   expect([standing.state, secret]).toEqual(["expired", undefined])
-  await close()
 })

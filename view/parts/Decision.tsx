@@ -3,6 +3,7 @@ import type { JSX } from "preact"
 import { useRef } from "preact/hooks"
 import type { Opened } from "../../src/domain/page/protocol.ts"
 import type { Screen, Session } from "../Session.ts"
+import { tallyOf } from "../tally.ts"
 import { foreign, useVoice } from "../words/voice.ts"
 import { causeOf, Failures } from "./Failures.tsx"
 
@@ -21,11 +22,12 @@ interface Choice {
 export const Decision = ({ plan, screen: { busy, problem }, session }: DecisionProps): JSX.Element => {
   const { count, words } = useVoice()
   const status = useRef<HTMLParagraphElement>(null)
-  const { counts, state, undoes, undone_by, writes } = plan.standing
-  const isRunning = busy === "applying" || state === "applying"
+  const { counts, state, undoes, undone_by } = plan.standing
+  const { all, applied } = tallyOf(plan)
+  const isRunning = state === "applying"
   const hasBegun = counts.applied + counts.unknown > 0
-  const mayApply = writes.length > 0 && (state === "waiting" || state === "unfinished")
-  const left = count(writes.length - counts.applied)
+  const mayApply = all > 0 && (state === "waiting" || state === "unfinished")
+  const left = count(all - applied)
   const isPartial = hasBegun && state !== "applied" && undone_by === undefined
 
   const choices: ReadonlyArray<Choice | false> = [
@@ -44,7 +46,7 @@ export const Decision = ({ plan, screen: { busy, problem }, session }: DecisionP
     status.current?.focus()
     void act()
   }
-  const tally = words.appliedOf(count(counts.applied), count(writes.length))
+  const tally = words.appliedOf(count(applied), count(all))
 
   return (
     <footer>
@@ -57,12 +59,12 @@ export const Decision = ({ plan, screen: { busy, problem }, session }: DecisionP
       )}
       <div class="decision" data-state={busy ?? state}>
         <p ref={status} role="status" tabIndex={-1}>
-          {busy ? words.busy[busy] : writes.length > 0 && words.outcomes[state]}
+          {busy ? words.busy[busy] : all > 0 && words.outcomes[state]}
           {!busy && !isRunning && isPartial && <strong> {tally}.</strong>}
         </p>
         {isRunning && (
           <label class="running">
-            <progress max={writes.length} value={counts.applied} />
+            <progress max={all} value={applied} />
             {tally}
           </label>
         )}

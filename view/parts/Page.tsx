@@ -3,16 +3,18 @@ import { useEffect, useRef } from "preact/hooks"
 import type { Opened } from "../../src/domain/page/protocol.ts"
 import { mayGoOn } from "../../src/domain/page/protocol.ts"
 import type { Screen, Session } from "../Session.ts"
+import { tallyOf } from "../tally.ts"
 import type { Voice } from "../words/voice.ts"
 import { foreign, useVoice } from "../words/voice.ts"
 import { Cautions } from "./Cautions.tsx"
 import { Decision } from "./Decision.tsx"
 import { Steps } from "./Steps.tsx"
 
-const headingOf = ({ standing: { state, undoes, writes } }: Opened, { count, words }: Voice): string => {
-  if (writes.length === 0) return undoes ? words.nothingToUndo : words.nothingToDo
-  if (state === "waiting") return (undoes ? words.undoToReview : words.toReview)(count(writes.length))
-  return (undoes ? words.undoOf : words.planOf)(count(writes.length))
+const headingOf = (plan: Opened, { count, words }: Voice): string => {
+  const [{ state, undoes }, { all }] = [plan.standing, tallyOf(plan)]
+  if (all === 0) return undoes ? words.nothingToUndo : words.nothingToDo
+  if (state === "waiting") return (undoes ? words.undoToReview : words.toReview)(count(all))
+  return (undoes ? words.undoOf : words.planOf)(count(all))
 }
 
 const Header = ({ plan, takesFocus }: { readonly plan: Opened; readonly takesFocus: boolean }): JSX.Element => {

@@ -2,7 +2,7 @@ import type { JSX } from "preact"
 import { useState } from "preact/hooks"
 import { useVoice } from "../words/voice.ts"
 
-const AT_A_TIME = 50
+const AT_A_TIME = 25
 const NEAR_THE_END_PIXELS = 600
 
 interface ScrollerProps<A> {

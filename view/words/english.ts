@@ -5,7 +5,7 @@ import type { ReviewStep, Unnamed } from "../../src/domain/review/Review.ts"
 import type { Activity } from "../Session.ts"
 import { capitalised, plainName } from "./names.ts"
 
-/** A number, and the same as the reader writes it. */
+/** A number, and the same as the reader changes it. */
 export interface Count {
   readonly n: number
   readonly text: string
@@ -47,10 +47,10 @@ export const english = {
   preparing: "Preparing the plan…",
   noPlan: "No plan was made, and nothing was changed.",
   cannotShow: "This plan cannot be shown.",
-  toReview: (writes: Count) => `Review ${some(writes, "change")}`,
-  undoToReview: (writes: Count) => `Review the undo: ${some(writes, "change")}`,
-  planOf: (writes: Count) => `A plan of ${some(writes, "change")}`,
-  undoOf: (writes: Count) => `An undo of ${some(writes, "change")}`,
+  toReview: (changes: Count) => `Review ${some(changes, "change")}`,
+  undoToReview: (changes: Count) => `Review the undo: ${some(changes, "change")}`,
+  planOf: (changes: Count) => `A plan of ${some(changes, "change")}`,
+  undoOf: (changes: Count) => `An undo of ${some(changes, "change")}`,
   nothingToDo: "There is nothing to change",
   nothingToUndo: "Nothing can be undone",
   states: {
@@ -82,7 +82,6 @@ export const english = {
   },
   field: (name: string) => capitalised(nameOf(name)),
   rows: (rows: Count) => some(rows, "row"),
-  changes: (writes: Count) => some(writes, "change"),
   later: (length: string) => `${length} later`,
   earlier: (length: string) => `${length} earlier`,
   unmoved: "not moved",
@@ -120,9 +119,9 @@ export const english = {
   } satisfies Record<Unnamed, string>,
   fromStep: (step: string) => `from step ${step}`,
 
-  apply: (writes: Count) => `Apply ${some(writes, "change")}`,
+  apply: (changes: Count) => `Apply ${some(changes, "change")}`,
   applyUndo: "Apply the undo",
-  applyRest: (writes: Count) => `Apply the remaining ${writes.text}`,
+  applyRest: (changes: Count) => `Apply the remaining ${changes.text}`,
   discard: "Discard",
   discardRest: "Discard the rest",
   undo: "Undo…",

@@ -1,7 +1,7 @@
 // The reader's language: the page's own words, and values through Intl.
 import { type Context, createContext } from "preact"
 import { useContext } from "preact/hooks"
-import { type Formats, formatsFor } from "../../src/domain/review/format.ts"
+import { type Formats, formatsFor, oncePerKey } from "../../src/domain/review/format.ts"
 import type { Value } from "../../src/domain/review/Review.ts"
 import { printable } from "../../src/domain/text.ts"
 import { type Count, english, type Words } from "./english.ts"
@@ -20,13 +20,17 @@ export interface Voice {
 /** Text from a row or from the agent, with the characters that hide or reorder text spelt out. */
 export const foreign = (text: string): string => text.split(/\r?\n/).map(printable).join("\n")
 
-const timeOnSameDay = (locale: string, before: Value, after: Value): string | undefined => {
-  if (before.kind !== "instant" || after.kind !== "instant" || before.zone !== after.zone) return undefined
-  const [from, to, timeZone] = [new Date(before.iso), new Date(after.iso), after.zone]
-  const isSameDay = from.toLocaleDateString("en", { timeZone }) === to.toLocaleDateString("en", { timeZone })
-  return isSameDay && to.getUTCSeconds() === 0
-    ? to.toLocaleTimeString(locale, { hour: "numeric", minute: "2-digit", timeZone, timeZoneName: "short" })
-    : undefined
+const timeOnSameDayIn = (locale: string): Voice["timeOnSameDay"] => {
+  const days = oncePerKey((timeZone) => new Intl.DateTimeFormat("en", { timeZone }))
+  const clocks = oncePerKey(
+    (timeZone) =>
+      new Intl.DateTimeFormat(locale, { hour: "numeric", minute: "2-digit", timeZone, timeZoneName: "short" })
+  )
+  return (before, after) => {
+    if (before.kind !== "instant" || after.kind !== "instant" || before.zone !== after.zone) return undefined
+    const [from, to, day] = [new Date(before.iso), new Date(after.iso), days(after.zone)]
+    return day.format(from) === day.format(to) && to.getUTCSeconds() === 0 ? clocks(after.zone).format(to) : undefined
+  }
 }
 
 const makeVoice = (locale: string): Voice => {
@@ -44,7 +48,7 @@ const makeVoice = (locale: string): Voice => {
     language,
     words,
     formats,
-    timeOnSameDay: (before, after) => timeOnSameDay(locale, before, after),
+    timeOnSameDay: timeOnSameDayIn(locale),
     count: (n) => ({ n, text: formats.number(n) })
   }
 }
@@ -57,14 +61,8 @@ const canonical = (tag: string): string => {
   }
 }
 
-const voices = new Map<string, Voice>()
-
 /** The same voice for the same tag, so that what was formatted with it is not formatted again. */
-export const voiceFor = (tag: string): Voice => {
-  const voice = voices.get(tag) ?? makeVoice(canonical(tag))
-  voices.set(tag, voice)
-  return voice
-}
+export const voiceFor: (tag: string) => Voice = oncePerKey((tag) => makeVoice(canonical(tag)))
 
 export const Speaking: Context<Voice> = createContext(voiceFor("en"))
 

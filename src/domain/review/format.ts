@@ -32,7 +32,7 @@ const UNITS = [
 ] as const
 
 /** Making a formatter costs far more than using one. */
-const oncePerKey = <A>(make: (key: string) => A): ((key: string) => A) => {
+export const oncePerKey = <A>(make: (key: string) => A): ((key: string) => A) => {
   const made = new Map<string, A>()
   return (key) => {
     const one = made.get(key) ?? make(key)

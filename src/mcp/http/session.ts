@@ -16,7 +16,7 @@ import { AuditLog } from "../../layers/AuditLog.ts"
 import { steadyMillis } from "../../layers/CurrentCall.ts"
 import type { Person } from "../../layers/People.ts"
 import type { Services } from "../../layers/services.ts"
-import type { Tool } from "../../tools/defineTool.ts"
+import { pageToolsOf, type Tool } from "../../tools/defineTool.ts"
 import { cancelledIdOf, isRequest } from "../messages.ts"
 import { serveOn } from "../server.ts"
 import { SessionTransport, type Waiting } from "./SessionTransport.ts"
@@ -103,7 +103,7 @@ export const openSession = Effect.fnUntraced(function* (
           event: "call",
           person: person.name,
           // Any other name is the client's own text.
-          tool: tools.find(({ name }) => name === asRow(params).name)?.name ?? "unknown",
+          tool: [...tools, ...pageToolsOf(tools)].find(({ name }) => name === asRow(params).name)?.name ?? "unknown",
           ...ending,
           ms: (yield* steadyMillis) - startedAt
         })
