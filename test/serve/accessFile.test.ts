@@ -95,13 +95,15 @@ describe("the access file", () => {
   )
 })
 
-it("overlapping requests go at once for a burst of 100, then 100 a second, and earn the burst back", () => {
+it("overlapping requests go at once for a burst of 100, then 20 a second unless their person is alone", () => {
   let last = Number.NEGATIVE_INFINITY
-  const waitsAt = (now, count) =>
+  const waitsAt = (now, count, isAlone = false) =>
     Array.from({ length: count }, () => {
-      last = nextTurn(last, now)
+      last = nextTurn(last, now, isAlone)
       return Math.max(0, last - now)
     })
-  expect(waitsAt(5000, 103)).toEqual([...Array(100).fill(0), 10, 20, 30])
-  expect(waitsAt(60_000, 101)).toEqual([...Array(100).fill(0), 10])
+  expect(waitsAt(5000, 103)).toEqual([...Array(100).fill(0), 50, 100, 150])
+  expect(waitsAt(60_000, 101)).toEqual([...Array(100).fill(0), 50])
+  expect(waitsAt(120_000, 500, true)).toEqual(Array(500).fill(0))
+  expect(waitsAt(120_000, 2)).toEqual([50, 100])
 })

@@ -5,8 +5,8 @@ export const LIMITS = {
   calls: 32,
   /** More than the calls, so that a cancellation or the answer to a question always has room. */
   requests: 64,
-  /** The pace of requests that overlap, once the burst is used up. */
-  requestsASecond: 100,
+  /** The pace of requests that overlap, once the burst is used up, while others use the server. XOS allows half that. */
+  requestsASecond: 20,
   burst: 100,
   downloads: 20,
   sessionIdleMinutes: 30,
@@ -15,6 +15,11 @@ export const LIMITS = {
 
 const MILLIS_A_REQUEST = 1000 / LIMITS.requestsASecond
 
-/** The time of a person's next turn, given their last. Turns that went unused add up, as far as the burst. */
-export const nextTurn = (lastTurn: number, now: number): number =>
-  Math.max(lastTurn, now - LIMITS.burst * MILLIS_A_REQUEST) + MILLIS_A_REQUEST
+/**
+ * The time of a person's next turn, given their last. Turns that went unused add up, as far as the burst. Someone who is
+ * alone uses up their burst like anyone else, but is not kept waiting.
+ */
+export const nextTurn = (lastTurn: number, now: number, isAlone: boolean): number => {
+  const paced = Math.max(lastTurn, now - LIMITS.burst * MILLIS_A_REQUEST) + MILLIS_A_REQUEST
+  return isAlone ? Math.min(paced, Math.max(lastTurn, now)) : paced
+}

@@ -27,15 +27,31 @@ const places = (most: number): Effect.Effect<Place<number>> =>
     )
   })
 
-export const makeAllowance: Effect.Effect<Allowance> = Effect.gen(function* () {
-  const [request, call] = [yield* places(LIMITS.requests), yield* places(LIMITS.calls)]
-  const lastTurn = yield* Ref.make(Number.NEGATIVE_INFINITY)
-  // Turns come in order of arrival, so a cancellation cannot overtake its request here.
-  const awaitTurn = Effect.gen(function* () {
-    const now = yield* steadyMillis
-    const turn = yield* Ref.updateAndGet(lastTurn, (last) => nextTurn(last, now))
-    if (turn > now) yield* Effect.sleep(turn - now)
+/** Someone who has made a request this recently is still using the server. */
+const PRESENT_MILLIS = 10_000
+const NEVER = Number.NEGATIVE_INFINITY
+
+/** Gives the way to make one person's allowance. */
+export const shareAllowances: Effect.Effect<Effect.Effect<Allowance>> = Effect.gen(function* () {
+  // The server's last request, and the last before it that was someone else's.
+  const latest = yield* Ref.make({ by: Symbol(), at: NEVER, otherAt: NEVER })
+
+  return Effect.gen(function* () {
+    const [own, lastTurn] = [Symbol(), yield* Ref.make(NEVER)]
+    const [place, call] = [yield* places(LIMITS.requests), yield* places(LIMITS.calls)]
+    const request = Effect.gen(function* () {
+      const [overlapping, now] = [yield* place, yield* steadyMillis]
+      const { otherAt } = yield* Ref.updateAndGet(latest, (was) => ({
+        by: own,
+        at: now,
+        otherAt: was.by === own ? was.otherAt : was.at
+      }))
+      // Someone who waits for each reply before the next request holds nobody up, and is never slowed.
+      if (overlapping === 0) return
+      // Turns come in order of arrival, so a cancellation does not overtake its request here.
+      const turn = yield* Ref.updateAndGet(lastTurn, (last) => nextTurn(last, now, now - otherAt > PRESENT_MILLIS))
+      if (turn > now) yield* Effect.sleep(turn - now)
+    })
+    return { request, call }
   })
-  // Someone who waits for each reply before the next request holds nobody up, and is never slowed.
-  return { request: Effect.flatMap(request, (others) => (others > 0 ? awaitTurn : Effect.void)), call }
 })

@@ -14,7 +14,7 @@ import type { Person } from "../../layers/People.ts"
 import type { Services } from "../../layers/services.ts"
 import type { Tool } from "../../tools/defineTool.ts"
 import { isRequest } from "../messages.ts"
-import { makeAllowance } from "./allowance.ts"
+import type { Allowance } from "./allowance.ts"
 import { readMessage } from "./body.ts"
 import { type Answering, openSession, type Session } from "./session.ts"
 
@@ -31,9 +31,10 @@ const MAKES_WAY_AFTER_MILLIS = 60_000
 export const makeDesk = Effect.fnUntraced(function* (
   person: Person,
   tools: ReadonlyArray<Tool<Services>>,
+  allowance: Allowance,
   server: Runtime.Runtime<never>
 ): Effect.fn.Return<Desk> {
-  const [allowance, opening] = [yield* makeAllowance, yield* Effect.makeSemaphore(1)]
+  const opening = yield* Effect.makeSemaphore(1)
   const sessions = new Map<string, Session>()
   // Each session may wait for a write to be journalled, so they close side by side.
   const owner = { ...person, scope: yield* Scope.fork(person.scope, ExecutionStrategy.parallel) }

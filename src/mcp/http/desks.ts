@@ -6,6 +6,7 @@ import type { Person } from "../../layers/People.ts"
 import { SqlEngine } from "../../layers/SqlEngine.ts"
 import type { Services } from "../../layers/services.ts"
 import type { Tool } from "../../tools/defineTool.ts"
+import { shareAllowances } from "./allowance.ts"
 import { type Desk, makeDesk } from "./desk.ts"
 import type { Downloads } from "./downloads.ts"
 import { shareEngines } from "./engines.ts"
@@ -21,7 +22,7 @@ export const makeDesks = Effect.fnUntraced(function* (
   downloads: Downloads
 ): Effect.fn.Return<Desks, never, SqlEngine | Scope.Scope> {
   const [ownEngine, oneAtATime] = [yield* shareEngines, yield* Effect.makeSemaphore(1)]
-  const server = yield* Effect.runtime()
+  const [ownAllowance, server] = [yield* shareAllowances, yield* Effect.runtime()]
   const desks = new Map<Person, Desk>()
 
   const findOrSetUp = Effect.fnUntraced(function* (person: Person) {
@@ -31,7 +32,7 @@ export const makeDesks = Effect.fnUntraced(function* (
       Context.add(Exports, downloads.exportsOf(person)),
       Context.add(SqlEngine, yield* ownEngine)
     )
-    const desk = yield* makeDesk({ ...person, services }, tools, server)
+    const desk = yield* makeDesk({ ...person, services }, tools, yield* ownAllowance, server)
     desks.set(person, desk)
     yield* Scope.addFinalizer(
       person.scope,
