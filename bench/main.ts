@@ -1,5 +1,6 @@
 // `npm run bench` runs every section; `npm run bench -- peer wide` runs those.
 import { cpus } from "node:os"
+import { changes } from "./changes.ts"
 import { clients } from "./clients.ts"
 import { peer } from "./peer.ts"
 import { reading } from "./reading.ts"
@@ -20,6 +21,7 @@ const SECTIONS = {
   sql,
   policy,
   plans,
+  changes,
   undo,
   memory,
   wide,

@@ -214,7 +214,7 @@ describe("what format 1 stored opens whole", () => {
       onTestFinished(server.close)
       return server
     }
-    return { ...made, serverThen }
+    return { ...made, serverThen, folder: join(state, "journal", name) }
   }
   const STORED = ["poLines.create failed", "purchaseOrders.create applied", "calendars.update applied"]
   const listed = async (run, env?) =>
@@ -251,6 +251,20 @@ describe("what format 1 stored opens whole", () => {
       applied: 3,
       created: { po: ORDER }
     })
+  })
+
+  test("a single create that it left unanswered is held against a repeat", async () => {
+    const { folder, serverThen } = await upgraded()
+    const stamp = { v: 1, at: "2027-01-02T09:00:00.000Z", change_id: "chg_mye6xu7z_0000000001", write: 0 }
+    const body = { name: "Unanswered", time_zone: "UTC" }
+    const write = { operation_id: "calendars.create", path: {}, label: null, body, idempotency_key: "an-old-key" }
+    writeFileSync(
+      join(folder, "writes-2027-01-02-0000000001.jsonl"),
+      `\n${JSON.stringify({ ...stamp, type: "intent", ...write })}\n`
+    )
+    const { error, ok } = await serverThen()
+    expect((await error("xos_create", { resource: "calendars", body })).error).toBe("possible_repeat")
+    await ok("xos_create", { resource: "calendars", body, idempotency_key: "an-old-key" })
   })
 
   test("its single write is undone, by the key's successor too", async () => {

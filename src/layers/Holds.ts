@@ -7,10 +7,11 @@ import * as Option from "effect/Option"
 import * as Ref from "effect/Ref"
 import type { Contract, Operation } from "../domain/contract/Contract.ts"
 import type { Write } from "../domain/plans/format.ts"
-import { extentOf } from "../domain/plans/history.ts"
+import { extentOf, recordOf } from "../domain/plans/history.ts"
 import { isPlanId } from "../domain/plans/ids.ts"
 import type { Proposed } from "../domain/plans/preview.ts"
 import {
+  coreOf,
   essenceOf,
   fieldsWrittenBy,
   type OpenChange,
@@ -22,13 +23,23 @@ import {
 import { sha256 } from "./internal/files.ts"
 import { Journal, type JournalError } from "./Journal.ts"
 
-export const fingerprintOf = (operation: Operation, write: Pick<Write, "body" | "path">): string | undefined => {
-  const essence = essenceOf(operation, write)
-  return essence && sha256(essence).slice(0, 32)
-}
+const hashOf = (text: string | undefined): string | undefined => text && sha256(text).slice(0, 32)
+
+/** What a repeat of a POST is known by. They are hashes, so they can be kept where its values cannot. */
+export const printsOf = (
+  operation: Operation,
+  write: Pick<Write, "body" | "path">
+): Pick<Write, "fingerprint" | "likeness"> => ({
+  fingerprint: hashOf(essenceOf(operation, write)),
+  likeness: hashOf(coreOf(operation, write))?.replace(/^/, "like-")
+})
 
 /** Names an Idempotency-Key in a single write's `open` mark, and the lock that is held while it runs. */
 export const keyTopicOf = (key: string | undefined): string => `key-${sha256(key ?? "").slice(0, 32)}`
+
+/** The lines of a single write's `open` mark. */
+export const topicsOfSingle = ({ fingerprint, idempotency_key, likeness }: Write): ReadonlyArray<string> =>
+  [fingerprint, keyTopicOf(idempotency_key), likeness].filter((topic) => topic !== undefined)
 
 /** What a change's writes are about. With bound values, only its history can say. */
 type Topics = ReadonlySet<string> | "anything"
@@ -36,9 +47,7 @@ type Topics = ReadonlySet<string> | "anything"
 /** Format 1 stored no fingerprints. */
 const withFingerprint = <W extends Write>(contract: Contract, write: W): W => {
   const operation = contract.operations.get(write.operation_id)
-  return write.fingerprint || !operation || write.withheld
-    ? write
-    : { ...write, fingerprint: fingerprintOf(operation, write) }
+  return write.fingerprint || !operation || write.withheld ? write : { ...write, ...printsOf(operation, write) }
 }
 
 /** The writes that open changes hold against being done again. */
@@ -63,13 +72,20 @@ export class Holds extends Context.Tag("xos-mcp/Holds")<
         contract: Contract,
         id: string
       ): Effect.fn.Return<Topics, JournalError> {
-        if (!isPlanId(id)) return new Set(yield* journal.marked(id, "open"))
+        if (!isPlanId(id)) {
+          const topics = yield* journal.marked(id, "open")
+          if (topics.length > 1) return new Set(topics)
+          // A write of format 1 was marked when it was moved in, with no topics.
+          const { intent } = recordOf(yield* journal.history(id), 0)
+          return new Set(intent && topicsOfSingle(withFingerprint(contract, intent)))
+        }
         const writes = (yield* journal.loadPlan(id))?.writes ?? []
         if (writes.length === 0 || writes.some(({ bind }) => bind)) return "anything"
         return new Set(
           writes.flatMap((write) => {
             const operation = contract.operations.get(write.operation_id)
-            return operation ? topicsOf(operation, withFingerprint(contract, write), fieldsWrittenBy(write)) : []
+            const known = withFingerprint(contract, write)
+            return operation ? [...topicsOf(operation, known, fieldsWrittenBy(write)), known.likeness ?? []].flat() : []
           })
         )
       })
@@ -114,10 +130,11 @@ export class Holds extends Context.Tag("xos-mcp/Holds")<
 
         const repeats: Array<Repeat> = []
         for (const [id, topics] of topicsOfOpen) {
-          const isSame = topics === "anything" || wanted.some((topic) => topics.has(topic))
-          if (!isSame && !topics.has(keyTopicOf(first.write.idempotency_key))) continue
+          const isAbout = (topic: string | undefined): boolean => topics === "anything" || topics.has(topic ?? "")
+          const isExact = wanted.some(isAbout) || isAbout(keyTopicOf(first.write.idempotency_key))
+          if (!isExact && !writes.some(({ write }) => isAbout(write.likeness))) continue
           const change = yield* readChange(contract, id, topics)
-          const repeat = isPlanId(id) ? repeatOf(contract, change, writes) : repeatOfSingle(change)
+          const repeat = isPlanId(id) ? repeatOf(contract, change, writes) : repeatOfSingle(change, writes, isExact)
           if (repeat) repeats.push(repeat)
         }
         return repeats

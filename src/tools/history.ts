@@ -49,7 +49,7 @@ export const history: Tool<ReadServices> = defineTool({
       return {
         ...(hidden.length > 0 && { summary: `${written.join(", ")}: --deny blocks the rest`, reason: null }),
         undoable:
-          change.undo !== "done" &&
+          change.undo !== "all" &&
           reversalOf(contract, change.history, isAllowed).reversible.some(({ inverse }) => isAllowed(inverse)),
         writes: (changeId === undefined ? [] : writesOf(change)).map((write) =>
           omit({ ...write }, ["at", "change_id", "request_id", ...hidden])

@@ -53,7 +53,7 @@ export const TimeZone: Schema.optional<Schema.Schema<string>> = Schema.optional(
 export const Id: Schema.optional<Schema.Schema<string>> = Schema.optional(text())
 export const Path: Schema.optional<Schema.Schema<Row>> = Schema.optional(object("Path parameters by name"))
 export const IdempotencyKey: Schema.optional<Schema.Schema<string>> = Schema.optional(
-  headerText("8-255 characters; a repeat with the same key never acts twice")
+  headerText("8-255 characters; within 24 hours, a repeat with the same key does not act twice")
 )
 
 type Found = Effect.Effect<Operation, BadArguments | ContractUnavailable, Catalog>

@@ -56,6 +56,9 @@ describe("spelling", () => {
     [{ write: ["recordsupdate"] }, "records.update", "misconfigured"],
     [{ deny: ["projects"] }, "scopeNodes.list", "denied"],
     [{ deny: ["all"] }, "me.get", "denied"],
+    [{ write: ["all"], deny: ["invoices.approve"] }, "invoices.transition", "denied"],
+    [{ write: ["all"], deny: ["invoices.update"] }, "invoices.transition", "allowed"],
+    [{ write: ["all"], deny: ["purchaseOrders.approve"] }, "purchaseOrders.transition", "allowed"],
     [{ write: ["records"], deny: ["records.list"] }, "records.bulkUpdate", "allowed"]
   ])("%j: %s is %s", (settings, id, verdict) => {
     expect(decision(settings, id).verdict).toBe(verdict)

@@ -73,7 +73,11 @@ export const oracle = ({ write, deny, allowDelete }, operations) => {
   const named = blocked.flat().flatMap(({ covers }) => covers)
   const resourcesWithADeniedWrite = new Set(named.filter((o) => o.method !== "GET").map((o) => o.resource))
   const bulk = operations.filter((o) => o.verb === "bulkUpdate" && resourcesWithADeniedWrite.has(o.resource))
-  const denied = new Set([...named, ...bulk].map(({ id }) => id))
+  const approvals = named.filter((o) => o.verb === "approve" && o.resource !== "purchaseOrders")
+  const sameAsApproval = operations.filter(
+    (o) => o.verb === "transition" && approvals.some((a) => a.resource === o.resource)
+  )
+  const denied = new Set([...named, ...bulk, ...sameAsApproval].map(({ id }) => id))
 
   const inScope = (operation) => {
     const facts = { ...classOf(operation), anyDeny: deny.length > 0 }

@@ -218,3 +218,55 @@ test("of two plans that --max-writes cannot both hold, one is refused whole", as
     80
   ])
 })
+
+const NEW_CALENDAR = { resource: "calendars", body: { name: "Site", time_zone: "UTC" } }
+
+test("a 404 after a lost reply is no proof that nothing was created", async () => {
+  const { error, inject, sandbox } = await served(ALL_WRITES)
+  const count = sandbox.rows("calendars").length
+  inject(isWrite, { kind: "dropAfter" }, { kind: "raw", status: 404, body: "<html>Not here</html>" })
+  expect((await error("xos_create", NEW_CALENDAR)).error).toBe("outcome_unknown")
+  expect((await error("xos_create", NEW_CALENDAR)).error).toBe("possible_repeat")
+  expect(sandbox.rows("calendars")).toHaveLength(count + 1)
+})
+
+test("a write in doubt is held against the same one with an optional field more or less, and not against another", async () => {
+  const { error, inject, ok, row } = await served(ALL_WRITES)
+  const line = { purchase_order_id: row("purchaseOrders").id, description: "Cable", quantity: 1 }
+  const create = (more) => ({ resource: "poLines", body: { ...line, ...more } })
+  inject(isWrite, { kind: "status", status: 500, when: "after" })
+  expect((await error("xos_create", create({ unit_price_minor: 100 }))).in_doubt).toBe(true)
+  for (const more of [{}, { unit_price_minor: 100, line_number: 99 }])
+    expect((await error("xos_create", create(more))).error).toBe("possible_repeat")
+  const step = { operation_id: "poLines.create", body: line }
+  expect((await error("xos_plan", { steps: [step] })).error).toBe("possible_repeat")
+  await ok("xos_create", create({ unit_price_minor: 200 }))
+})
+
+test("a replay whose row has been deleted is not a success", async () => {
+  const { error, ok, sandbox } = await served(ALL_WRITES)
+  const call = { ...NEW_CALENDAR, idempotency_key: "one-site-calendar" }
+  const { data } = await ok("xos_create", call)
+  expect((await ok("xos_create", call)).replayed).toBe(true)
+  sandbox.remove("calendars", data.id)
+  expect(await error("xos_create", call)).toMatchObject({
+    error: "not_applied",
+    detail: expect.stringContaining("new key")
+  })
+})
+
+test("a plan that is stuck holds its rows against the same shift, and not against another", async () => {
+  const { error, ok, sandbox } = await served(ALL_WRITES)
+  const ids = sandbox
+    .rows("records")
+    .slice(0, 3)
+    .map(({ id }) => id)
+  const shift = (id, by) => ({
+    steps: [{ operation_id: "records.update", filter: { id }, shift: { fields: "starts_at,ends_at", by } }]
+  })
+  const { plan_id } = await ok("xos_plan", shift(ids, "PT2H"))
+  sandbox.remove("records", ids[2])
+  expect((await error("xos_apply", { plan_id })).applied).toBe(2)
+  expect((await error("xos_plan", shift(ids[0], "PT120M"))).error).toBe("possible_repeat")
+  expect((await ok("xos_plan", shift(ids[0], "-PT15M"))).writes).toBe(1)
+})

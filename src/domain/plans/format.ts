@@ -27,6 +27,10 @@ export const Write = Schema.Struct({
   idempotency_key: optional(Schema.String),
   /** For a POST: the same for any POST that would do the same thing. */
   fingerprint: optional(Schema.String),
+  /** The same for any POST with the same required fields. */
+  likeness: optional(Schema.String),
+  /** For an action on an order: a digest of the amounts on its lines. */
+  lines: optional(Schema.String),
   /** Present when values of the body were kept off the disk: the names of their fields. */
   withheld: optional(Texts),
   /** What it does that no undo puts back. */

@@ -14,12 +14,16 @@ export interface WriteRecord {
 /** One change's writes, by position. */
 export type History = HashMap.HashMap<number, WriteRecord>
 
+/** How much of a change its undos have put back. */
+export type UndoReach = "all" | "some" | "none"
+
 export interface RecordedChange {
   readonly id: string
   readonly history: History
   /** A single write has none. */
   readonly header: PlanHeader | undefined
-  readonly undo: "begun" | "done" | undefined
+  /** Undefined until an undo has begun. One that has not ended counts as "some". */
+  readonly undo: UndoReach | undefined
 }
 
 export const NO_HISTORY: History = HashMap.empty()

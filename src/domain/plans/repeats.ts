@@ -1,7 +1,8 @@
 // A change that is unfinished, in doubt or unheard of holds its writes, so that asking again does not do them twice.
 import { PossibleRepeat } from "../../errors/ToolError.ts"
+import { requiredFieldsOf } from "../contract/body.ts"
 import type { Contract, Operation } from "../contract/Contract.ts"
-import { isRow, omit } from "../json.ts"
+import { asText, isRow, omit, pick } from "../json.ts"
 import { quote } from "../text.ts"
 import { canonicalKey, microsOf } from "../values.ts"
 import { sameStored } from "./findings.ts"
@@ -14,7 +15,8 @@ import {
   mayHaveHappened,
   recordOf,
   recordsOf,
-  valuesLeftBy
+  valuesLeftBy,
+  type WriteRecord
 } from "./history.ts"
 import { isPlanId } from "./ids.ts"
 import { isPreview, kindOf, rowKeyOf } from "./rows.ts"
@@ -42,6 +44,27 @@ export const essenceOf = (
   const meant = kindOf(operation) === "create" ? body : omit(body, [...COMMENTARY, "expected_state"])
   return JSON.stringify([operation.id, canonical(path), canonical(meant)])
 }
+
+/** An agent that asks again may add or drop a field that XOS does not require. */
+export const coreOf = (operation: Operation, { body = {}, path }: Pick<Write, "body" | "path">): string | undefined =>
+  essenceOf(operation, { path, body: pick(body, requiredFieldsOf(operation)) })
+
+/** They have the same required fields, and differ in nothing that both give. */
+const isReworded = (old: Write, write: Write): boolean =>
+  old.likeness !== undefined &&
+  old.likeness === write.likeness &&
+  Object.entries(omit(old.body ?? {}, COMMENTARY)).every(
+    ([name, value]) =>
+      write.body?.[name] === undefined ||
+      JSON.stringify(canonical(value)) === JSON.stringify(canonical(write.body[name]))
+  )
+
+const timeMovedBy = ({ before, body }: Write, field: string): number =>
+  Date.parse(asText(body?.[field])) - Date.parse(asText(before?.[field]))
+
+/** Both move a time, and not by the same amount, even allowing for short months and clock changes. */
+const isAnotherShift = (old: Write, write: Write, field: string): boolean =>
+  Math.abs(timeMovedBy(write, field) / timeMovedBy(old, field) - 1) > 0.2
 
 /** A change that may hold writes. */
 export interface OpenChange {
@@ -86,6 +109,11 @@ export const fieldsWrittenBy = ({ body = {}, withheld = [] }: Write): ReadonlyAr
   ...withheld
 ]
 
+const hasStuckWrite = (history: History): boolean => recordsOf(history).some(([, record]) => isStuck(record))
+
+/** Its attempt is over, and nobody knows what came of it. */
+const isUncertain = (record: WriteRecord): boolean => record.outcome?.outcome === "unknown"
+
 /** The most serious way in which the new writes repeat this change, if they do. */
 export const repeatOf = (
   contract: Contract,
@@ -98,7 +126,8 @@ export const repeatOf = (
       topicsOf(operation, write, write.relative ?? []).map((topic) => [topic, { position, write }] as const)
     )
   )
-  const goesOn = state === "going" && !change.isIdle && !recordsOf(history).some(([, record]) => isStuck(record))
+  const cannotGoOn = state !== "going" || hasStuckWrite(history)
+  const goesOn = !cannotGoOn && !change.isIdle
   const indexes = planned.length > 0 ? [...planned.keys()] : recordsOf(history).map(([index]) => index)
 
   const repeats = indexes.flatMap((index): ReadonlyArray<Repeat> => {
@@ -111,10 +140,16 @@ export const repeatOf = (
     // The hold on a field lapses once the row no longer has the value that this change left there, or is yet to replace.
     const left = mayHaveHappened(record) ? valuesLeftBy(record, true) : (old.before ?? {})
     const held = fieldsWrittenBy(old).filter((field) => {
-      const now = wanted.get(topicsOf(operation, old, [field])[0] ?? "")?.write.before?.[field]
-      return !Object.hasOwn(left, field) || sameStored(left[field], now)
+      const write = wanted.get(topicsOf(operation, old, [field])[0] ?? "")?.write
+      // A plan that cannot go on must not keep its rows from ever being moved again.
+      if (write && cannotGoOn && hasHappened(record) && isAnotherShift(old, write, field)) return false
+      return !Object.hasOwn(left, field) || sameStored(left[field], write?.before?.[field])
     })
-    const position = topicsOf(operation, old, held).flatMap((topic) => wanted.get(topic)?.position ?? [])[0]
+    const reworded = isUncertain(record) ? writes.findIndex(({ write }) => isReworded(old, write)) : -1
+    const [position] = [
+      ...topicsOf(operation, old, held).flatMap((topic) => wanted.get(topic)?.position ?? []),
+      ...(reworded < 0 ? [] : [reworded])
+    ]
     if (position === undefined) return []
     if (hasHappened(record)) return [{ change, position, of: "a write that happened" }]
     if (mayHaveHappened(record))
@@ -126,10 +161,16 @@ export const repeatOf = (
   return repeats.sort((a, b) => SERIOUSNESS.indexOf(a.of) - SERIOUSNESS.indexOf(b.of))[0]
 }
 
-/** A single write is open only while it is running, in doubt or unheard of, so a match is a repeat. */
-export const repeatOfSingle = (change: OpenChange): Repeat | undefined => {
+/** A single write is open only while it is running, in doubt or unheard of, so an exact match is a repeat. */
+export const repeatOfSingle = (
+  change: OpenChange,
+  writes: ReadonlyArray<{ readonly write: Write }>,
+  isExact: boolean
+): Repeat | undefined => {
   const record = recordOf(change.history, 0)
-  if (change.isIdle) return undefined
+  const { intent } = record
+  const isMatch = isExact || (intent && isUncertain(record) && writes.some(({ write }) => isReworded(intent, write)))
+  if (change.isIdle || !isMatch) return undefined
   if (hasHappened(record))
     return change.state === "undone" ? undefined : { change, position: 0, of: "a write that happened" }
   return { change, position: 0, of: fateOf(record) === "in doubt" ? "a write in doubt" : "a write that may have" }
@@ -147,8 +188,9 @@ const adviceOn = ({ change: { history, id, planned, state }, of }: Repeat): stri
       : `That write is still running, or its answer was lost. ${intent ? `To finish it, repeat that call with idempotency_key ${quote(intent.idempotency_key, 300)}: XOS then does it only if it has not yet.` : "Wait for its result."} ${override}`
   }
   const applied = recordsOf(history).filter(([, record]) => hasHappened(record)).length
-  const finish =
-    state === "going" ? `Finish it with xos_apply {"plan_id": "${id}"}, which repeats nothing; or plan` : "Plan"
+  const resume = `xos_apply {"plan_id": "${id}"}, which repeats nothing`
+  const canBeMended = `One of them failed. If that can be mended, finish it with ${resume}; or plan`
+  const finish = state !== "going" ? "Plan" : hasStuckWrite(history) ? canBeMended : `Finish it with ${resume}; or plan`
   return `${applied} of its ${planned.length} writes are applied. ${finish} only what is left, or reverse it with xos_plan {"undo": "${id}"}. ${override}`
 }
 

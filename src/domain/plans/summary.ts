@@ -31,7 +31,7 @@ export interface WriteSummary {
 }
 
 const stateOf = ({ header, history, undo }: RecordedChange): ChangeState => {
-  if (undo) return undo === "done" ? "undone" : "partly undone"
+  if (undo && undo !== "none") return undo === "all" ? "undone" : "partly undone"
   const records = recordsOf(history).map(([, record]) => record)
   const total = header?.write_count ?? (records.length === 1 ? 1 : Number.NaN)
   if (countsOf(history, total).applied === total) return "applied"

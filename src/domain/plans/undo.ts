@@ -62,6 +62,7 @@ const reverseUpdate = ({ operation, record }: Reversible, now: Observation): Ver
 
 const reverseCreate = ({ inverse, record }: Reversible, now: Observation): Verdict => {
   if (now._tag !== "Row") return now._tag === "Gone" ? NOTHING : UNREADABLE
+  if (now.objection) return { _tag: "Conflict", why: now.objection }
   const made: Write = { ...record.intent, before: valuesLeftBy(record, true), version: record.outcome?.version }
   const conflicts = changesTo(inverse, made, now, { attempted: false, me: undefined, totalsMayMove: true })
   // Format 1 did not keep the whole row, and then only the version can tell.

@@ -3,7 +3,7 @@ import { memoise, type Operation } from "../contract/Contract.ts"
 import { resourceShape, rowShape } from "../contract/shapes.ts"
 import { isRow, type Row } from "../json.ts"
 import { classify } from "../policy/classify.ts"
-import { isSensitive, textIsHarmless } from "../xos/privacy.ts"
+import { isAboutAPerson, isSensitive, textIsHarmless } from "../xos/privacy.ts"
 import type { Outcome, Write } from "./format.ts"
 
 /** The journal keeps no values at all for this operation. */
@@ -25,9 +25,9 @@ const maskableNames = memoise(
     )
 )
 
-/** Confidential in any resource. */
+/** Confidential even where free text is kept. */
 export const isSecretField = (operation: Operation, name: string): boolean =>
-  maskableNames(operation).has(name) || SECRET_NAME.test(name)
+  maskableNames(operation).has(name) || SECRET_NAME.test(name) || isAboutAPerson(operation.resource, name)
 
 export const isConfidentialField = (operation: Operation, name: string): boolean =>
   !keepsText(operation) || isSecretField(operation, name)

@@ -83,9 +83,13 @@ export const resolveScope = (settings: PolicySettings, operations: ReadonlyArray
   const bulkUpdates = operations
     .filter(({ id, method }) => method !== "GET" && denied.operation.has(id))
     .map(({ resource }) => `${resource}.bulkUpdate`)
+  // A transition can reach the state that an approval does. Only a purchase order's is known not to.
+  const transitions = operations
+    .filter(({ id, resource, verb }) => verb === "approve" && resource !== "purchaseOrders" && denied.operation.has(id))
+    .map(({ resource }) => `${resource}.transition`)
   return {
     write: toNamed(write.flatMap(({ matches }) => matches)),
-    deny: { ...denied, operation: new Set([...denied.operation, ...bulkUpdates]) },
+    deny: { ...denied, operation: new Set([...denied.operation, ...bulkUpdates, ...transitions]) },
     allowDelete: settings.allowDelete,
     writeFault: badWrite && fault("--write", badWrite.entry, badWrite.matches),
     denyFault: badDeny && fault("--deny", badDeny.entry, badDeny.matches)

@@ -34,6 +34,9 @@ export const SENSITIVE: ReadonlySet<string> = new Set(
     poolMembers ratings surveys polls sensitiveConsents`)
 )
 
+/** A shift is about work, but why one is cancelled is often about its worker. */
+export const isAboutAPerson = (resource: string, field: string): boolean => resource === "shifts" && field === "reason"
+
 /** The journal may keep this resource's free text. */
 export const textIsHarmless = (resource: string): boolean => HARMLESS_TEXT.has(resource)
 

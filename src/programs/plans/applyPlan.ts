@@ -10,7 +10,8 @@ import {
   hasHappened,
   mayHaveHappened,
   recordOf,
-  recordsOf
+  recordsOf,
+  type UndoReach
 } from "../../domain/plans/history.ts"
 import { isPlanId } from "../../domain/plans/ids.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
@@ -78,9 +79,10 @@ const checkOriginal = Effect.fnUntraced(function* ({ undoes, undoes_attempts, un
 })
 
 /** An undone change holds nothing any more, apart from a POST whose fate is still unknown. */
-const endOriginal = Effect.fnUntraced(function* (undo: string, original: string) {
+const endOriginal = Effect.fnUntraced(function* ({ id, leaves = [], writes }: Plan, original: string) {
   const journal = yield* Journal
-  yield* journal.mark(original, "undone", undo)
+  const reach: UndoReach = leaves.length === 0 ? "all" : writes.length > 0 ? "some" : "none"
+  yield* journal.mark(original, "undone", `${id} ${reach}`)
   const isUnsettled = recordsOf(yield* journal.history(original)).some(
     ([, record]) => record.intent?.idempotency_key !== undefined && mayHaveHappened(record) && !hasHappened(record)
   )
@@ -138,7 +140,7 @@ export const applyPlan = Effect.fn("applyPlan")(function* (
     return yield* new PlanFailed({ detail, report })
   }
   if (!report.complete) return { ...report, detail: `${pause} ${AGAIN}` }
-  if (plan.undoes !== undefined) yield* Effect.ignore(endOriginal(id, plan.undoes))
+  if (plan.undoes !== undefined) yield* Effect.ignore(endOriginal(plan, plan.undoes))
   yield* admitted.finish
   return report
 }, Effect.scoped)

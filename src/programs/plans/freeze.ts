@@ -12,7 +12,7 @@ import { forAgent } from "../../domain/review/words.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { XosConfig } from "../../layers/Config.ts"
 import { CurrentCall } from "../../layers/CurrentCall.ts"
-import { fingerprintOf, Holds } from "../../layers/Holds.ts"
+import { Holds, printsOf } from "../../layers/Holds.ts"
 import { Journal, newChangeId } from "../../layers/Journal.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { WriteCount } from "../../layers/WriteCount.ts"
@@ -30,15 +30,15 @@ const withKey = (proposed: Proposed): Proposed => {
   const { operation, write } = proposed
   if (operation.method !== "POST") return proposed
   // Until its bound values are known, a POST repeats nothing that the write it binds to does not.
-  const fingerprint = write.bind ? undefined : fingerprintOf(operation, write)
-  return { ...proposed, write: { ...write, idempotency_key: randomUUID(), fingerprint } }
+  const prints = write.bind ? {} : printsOf(operation, write)
+  return { ...proposed, write: { ...write, idempotency_key: randomUUID(), ...prints } }
 }
 
 /** What may go to disk. A reason or a filter tends to repeat the values that it is about. */
 const storedFormOf = (plan: Plan, writes: ReadonlyArray<Proposed>): Plan => {
   const stored = writes.map(({ operation, write }) => storable(operation, write))
   const isPrivate = (step: number): boolean =>
-    writes.some(({ operation, write }) => write.step === step && !keepsText(operation))
+    writes.some(({ operation, write }) => write.step === step && (write.confidential || !keepsText(operation)))
   return {
     ...plan,
     notes: undefined,

@@ -14,9 +14,11 @@ import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
 import { callZone, inNamedZone, knownZone } from "../read/zone.ts"
 import { noteAftermath } from "./aftermath.ts"
+import { noteChildren } from "./children.ts"
 import type { Choice, Chosen } from "./chosen.ts"
 import { type About, freeze } from "./freeze.ts"
 import { inStep } from "./inStep.ts"
+import { withLines } from "./orderLines.ts"
 import { type Unfound, unfoundReferences } from "./referenced.ts"
 import { choicesOf } from "./targets.ts"
 
@@ -98,9 +100,12 @@ export const planSteps = Effect.fn("planSteps")(function* (
   const unfound = groupBy(yield* unfoundReferences(chosen), ({ one }) => one)
   const drafts = new Drafts()
   for (const [step, choice] of choices) yield* inStep(step.number, draftStep(drafts, step, choice, unfound))
-  yield* noteAftermath(drafts.writes)
+  const [writes] = yield* Effect.all(
+    [withLines(drafts.writes), noteAftermath(drafts.writes), noteChildren(drafts.writes)],
+    { concurrency: "unbounded" }
+  )
 
   const call = yield* CurrentCall
   const time_zone = call.timeZone ?? (yield* call.remarks).time_zone
-  return yield* freeze(drafts.writes, { ...about, time_zone, selections: yield* selectionsOf(choices, time_zone) })
+  return yield* freeze(writes, { ...about, time_zone, selections: yield* selectionsOf(choices, time_zone) })
 })

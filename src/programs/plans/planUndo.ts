@@ -16,6 +16,7 @@ import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
 import { personName } from "../write/explain.ts"
 import { findInTrash, observeAll } from "../write/observe.ts"
+import { addedUnder } from "./children.ts"
 import { type About, freeze } from "./freeze.ts"
 import { isAllowed } from "./isAllowed.ts"
 
@@ -39,6 +40,25 @@ const alreadyReversed = Effect.fnUntraced(function* (
   return reversed.flat()
 })
 
+/** A created row that has gained children is no longer the change's alone. */
+const withAddedChildren = Effect.fnUntraced(function* (
+  reversible: ReadonlyArray<Reversible>,
+  rows: ReadonlyMap<string, Observation>
+) {
+  const creates = reversible.flatMap((done) => {
+    const seen = rows.get(rowKeyIn(done))
+    const id = canonicalKey(targetIdOf(done.inverse, done.path) ?? "")
+    return kindOf(done.operation) === "create" && seen?._tag === "Row" ? [{ done, id, seen }] : []
+  })
+  const own = new Set(creates.map(({ id }) => id))
+  const judged = new Map(rows)
+  for (const [inverse, alike] of groupBy(creates, ({ done }) => done.inverse)) {
+    const added = yield* addedUnder(inverse, new Map(alike.map(({ id, seen }) => [id, seen.row])), own)
+    for (const { done, id, seen } of alike) judged.set(rowKeyIn(done), { ...seen, objection: added.get(id) })
+  }
+  return judged
+})
+
 /** Each row as it is now, in a few batches however many are gone. */
 const rowsNow = Effect.fnUntraced(function* (reversible: ReadonlyArray<Reversible>) {
   const newest = [...new Map(reversible.toReversed().map((done) => [rowKeyIn(done), done])).values()]
@@ -53,10 +73,11 @@ const rowsNow = Effect.fnUntraced(function* (reversible: ReadonlyArray<Reversibl
       write: { path }
     }))
   )
-  return new Map<string, Observation>([
+  const now = new Map<string, Observation>([
     ...trashed.map((done) => [rowKeyIn(done), { _tag: "Gone", inTrash: trash?.get(idOf(done)) }] as const),
     ...others.flatMap((done, at) => (seen[at] ? [[rowKeyIn(done), seen[at]] as const] : []))
   ])
+  return yield* withAddedChildren(reversible, now)
 })
 
 /** A plan whose own file is gone has lost entries too: its folder was removed, or it is in its last day of thirty. */

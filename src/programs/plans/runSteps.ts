@@ -18,7 +18,7 @@ import { kindOf, rowKeyOf, targetIdOf } from "../../domain/plans/rows.ts"
 import { NotApplied, RowChanged, type ToolError } from "../../errors/ToolError.ts"
 import { toErrorBody } from "../../errors/toFailure.ts"
 import { CALL_MILLIS, CurrentCall, millisLeft, steadyMillis } from "../../layers/CurrentCall.ts"
-import { fingerprintOf } from "../../layers/Holds.ts"
+import { printsOf } from "../../layers/Holds.ts"
 import { Pacer } from "../../layers/Pacer.ts"
 import { ranOutOfTime } from "../../layers/Reader.ts"
 import type { ReadServices } from "../../layers/services.ts"
@@ -83,7 +83,7 @@ const readyWrite = Effect.fnUntraced(function* (
 ) {
   const record = recordOf(history, index)
   const bound = expectingOwnChanges(operation, yield* withBoundValues(plan, history, operation, planned), left)
-  const write: Write = { ...bound, fingerprint: bound.fingerprint ?? fingerprintOf(operation, bound) }
+  const write: Write = bound.fingerprint ? bound : { ...bound, ...printsOf(operation, bound) }
   const fate: Fate = fateOf(record)
   if (fate === "partial") {
     const detail =
@@ -186,7 +186,7 @@ export const runSteps = Effect.fnUntraced(function* (
     const [fresh, failedBefore] = Arr.partition(ready, ({ index }) => recordOf(history, index).outcome !== undefined)
     // Nothing but an update may happen after the failure that stops a plan, so the rest go one at a time.
     const width = kindOf(operation) === "update" || (goesOnAfterFailure && plan.undoes === undefined) ? WAVE : 1
-    const [left, watch] = [rowsLeftBy(operation.contract, history), yield* watchFor(plan, step[0], answers)]
+    const [left, watch] = [rowsLeftBy(operation.contract, history), yield* watchFor(plan, history, step, answers)]
     for (const wave of [...Arr.chunksOf(fresh, width), ...Arr.chunksOf(failedBefore, width)]) {
       if (!(yield* isStopped)) yield* runWave(wave, history, left, watch, answers)
     }

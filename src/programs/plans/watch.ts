@@ -1,4 +1,5 @@
 // Reading a planned write's row when its turn comes: it must be unchanged, and still one that the step was meant for.
+import type * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Operation } from "../../domain/contract/Contract.ts"
@@ -7,15 +8,34 @@ import { pick } from "../../domain/json.ts"
 import { lastingEffectsOf } from "../../domain/plans/draft.ts"
 import { hasMoved, type Observation } from "../../domain/plans/findings.ts"
 import type { Plan, Selection, Write } from "../../domain/plans/format.ts"
+import type { History } from "../../domain/plans/history.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
-import { isBulkUpdate, rowKeyOf, targetIdOf } from "../../domain/plans/rows.ts"
+import { isBulkUpdate, kindOf, rowKeyOf, targetIdOf } from "../../domain/plans/rows.ts"
+import { canonicalKey } from "../../domain/values.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { CurrentCall } from "../../layers/CurrentCall.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import type { AnswersNow } from "./answers.ts"
+import { addedUnder } from "./children.ts"
+import { haveLinesChanged } from "./orderLines.ts"
 import { rowsChosenBy } from "./targets.ts"
 
 const LEFT_THE_FILTER = "The row no longer meets the step's filter."
+
+const LINES_CHANGED = "The order's lines have changed since it was planned, and so may its total. Plan it again."
+
+const idOf = (operation: Operation, { path }: Write): string => canonicalKey(targetIdOf(operation, path) ?? "")
+
+/** Only an undo's deletes are of rows that should have no children but the change's own. */
+const addedSinceUndoWasPlanned = (
+  plan: Plan,
+  step: Arr.NonEmptyReadonlyArray<Proposed>
+): Effect.Effect<ReadonlyMap<string, string>, ToolError, ReadServices> => {
+  const [{ operation }] = step
+  if (plan.undoes === undefined || kindOf(operation) !== "delete") return Effect.succeed(new Map())
+  const parents = new Map(step.map(({ write }) => [idOf(operation, write), write.before ?? {}]))
+  return addedUnder(operation, parents, new Set(plan.writes.flatMap(({ path }) => Object.values(path))))
+}
 
 /** Why a write no longer follows from its step's query, if it does not. */
 export const whyStale = ({ answer }: Write, now: AnswersNow): string | undefined =>
@@ -46,9 +66,12 @@ export type Watch = (write: Write, seen: Observation) => Effect.Effect<Observati
  */
 export const watchFor = Effect.fnUntraced(function* (
   plan: Plan,
-  { operation, write: first }: Proposed,
+  history: History,
+  step: Arr.NonEmptyReadonlyArray<Proposed>,
   answers: AnswersNow
 ): Effect.fn.Return<Watch, ToolError, ReadServices> {
+  const [{ operation, write: first }] = step
+  const added = yield* addedSinceUndoWasPlanned(plan, step)
   const selection = plan.selections?.find(({ step }) => step === first.step)
   const isFirstStep = plan.writes[0]?.step === first.step
   const chosen = selection?.filter && isFirstStep ? yield* chosenNow(operation, first, selection) : undefined
@@ -72,6 +95,9 @@ export const watchFor = Effect.fnUntraced(function* (
         ...seen,
         objection: `The row has changed so that the write would do more than the plan said. ${unannounced}`
       }
+    const gained = added.get(idOf(operation, write))
+    if (gained) return { ...seen, objection: `The row is not deleted, as ${gained}.` }
+    if (yield* haveLinesChanged(plan, history, operation, write)) return { ...seen, objection: LINES_CHANGED }
     const stale = whyStale(write, answers)
     if (stale) return { ...seen, objection: stale }
     return (yield* isStillChosen(write, isTouched)) ? seen : { ...seen, objection: LEFT_THE_FILTER }

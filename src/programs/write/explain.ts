@@ -7,7 +7,7 @@ import { asRow, asText, pick, type Row } from "../../domain/json.ts"
 import { valuesMissingFrom } from "../../domain/plans/findings.ts"
 import type { Write } from "../../domain/plans/format.ts"
 import { timeOfChange } from "../../domain/plans/ids.ts"
-import { kindOf, labelOf } from "../../domain/plans/rows.ts"
+import { kindOf, labelOf, lifecycleFieldOf } from "../../domain/plans/rows.ts"
 import { listed, quote } from "../../domain/text.ts"
 import { OutcomeUnknown, RowChanged, type ToolError } from "../../errors/ToolError.ts"
 import { note } from "../../layers/CurrentCall.ts"
@@ -123,6 +123,10 @@ export const remarkOn = Effect.fnUntraced(function* (
       `${name} also changed in ${listed(strays)}, which this write did not set. Either XOS did that, or someone edited the row in the instant after it was last read. Check the row.`
     )
   }
+  const state = lifecycleFieldOf(operation) ?? ""
+  const stays = operation.verb === "approve" && write.before?.[state]
+  if (stays && stays === asRow(data)[state])
+    yield* note(`${name} is still ${quote(stays)}. XOS recorded this approval, and wants another person's too.`)
   if (!ranAfterLostReply || kindOf(operation) !== "create") return
   // Had XOS failed after writing, and that very answer been the one that was lost, the key would not have held.
   const twin = (yield* newestSiblings(operation, write))?.find(

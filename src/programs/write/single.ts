@@ -17,10 +17,11 @@ import type { Proposed } from "../../domain/plans/preview.ts"
 import type { OpenChange } from "../../domain/plans/repeats.ts"
 import { kindOf } from "../../domain/plans/rows.ts"
 import { idempotencyKeyOf, ifMatchOf } from "../../domain/values.ts"
-import { ApiProblem, OutOfTime, type RowChanged, type ToolError } from "../../errors/ToolError.ts"
+import { ApiProblem, NotApplied, OutOfTime, type RowChanged, type ToolError } from "../../errors/ToolError.ts"
 import { steadyMillis } from "../../layers/CurrentCall.ts"
-import { fingerprintOf, Holds, keyTopicOf } from "../../layers/Holds.ts"
+import { Holds, keyTopicOf, printsOf } from "../../layers/Holds.ts"
 import { Journal, type Lock, newChangeId } from "../../layers/Journal.ts"
+import { orAbsent, readRow } from "../../layers/Reader.ts"
 import { ShownRows } from "../../layers/ShownRows.ts"
 import type { ReadServices, Services } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
@@ -113,6 +114,21 @@ const changeFor = Effect.fnUntraced(function* (proposed: Proposed, given: WriteA
   return { ...fresh, id: earlier.id, history: earlier.history }
 })
 
+/** XOS replays its first answer even if the row has since been deleted. */
+const checkStillThere = Effect.fnUntraced(function* (
+  create: Operation,
+  { path }: Write,
+  { outcome: { id } }: Written,
+  changeId: string
+) {
+  const get = create.sibling("get", "GET")
+  if (!get || id === undefined) return
+  const reading = orAbsent(readRow(get, { ...path, [get.pathNames.at(-1) ?? "id"]: id }))
+  if (yield* Effect.orElseSucceed(reading, () => "unreadable")) return
+  const detail = `Nothing was created. XOS answered from an earlier call with this idempotency_key, whose row ${id} has since been deleted or hidden from this key. To create another, use a new key.`
+  return yield* new NotApplied({ operation: create.id, changeId, detail, fields: [], data: undefined })
+})
+
 const resultOf = (operation: Operation, write: Write, { data, etag, replayed, verified }: Written): Row => {
   if (kindOf(operation) === "delete")
     return verified
@@ -150,7 +166,7 @@ export const singleWrite = (operation: Operation, given: WriteArguments): Effect
       path,
       body,
       idempotency_key: key,
-      fingerprint: fingerprintOf(operation, { path, body })
+      ...printsOf(operation, { path, body })
     }
     const change = yield* changeFor({ index: 0, operation, write: bare }, given, lock)
     const record = recordOf(change.history, 0)
@@ -186,6 +202,7 @@ export const singleWrite = (operation: Operation, given: WriteArguments): Effect
       Effect.catchAll((error) => Effect.flip(explained(operation, write, error))),
       Effect.mapError((error) => (error._tag === "RowChanged" && ifMatch ? asStaleTag(operation, error) : error))
     )
+    if (written.replayed && kindOf(operation) === "create") yield* checkStillThere(operation, write, written, change.id)
     yield* remarkOn(operation, write, written)
     const result = resultOf(operation, write, written)
     yield* (yield* ShownRows).remember(result)

@@ -69,7 +69,9 @@ const readChange = Effect.fnUntraced(function* (
   known?: History
 ) {
   const history = known ?? (yield* readHistory(folder, id))
-  const undo = names.has(`${id}.undone`) ? "done" : names.has(`${id}.undoing`) ? "begun" : undefined
+  const ended = names.has(`${id}.undone`) ? [...(yield* Stream.runCollect(folder.lines(`${id}.undone`)))] : []
+  const reach = (["all", "some", "none"] as const).find((one) => ended.some((line) => line.endsWith(` ${one}`)))
+  const undo = reach ?? (names.has(`${id}.undoing`) ? "some" : undefined)
   return { id, history, header: yield* readHeader(folder, id), undo } satisfies RecordedChange
 })
 

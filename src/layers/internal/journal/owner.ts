@@ -5,6 +5,8 @@ import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { Owner } from "../../../domain/plans/format.ts"
+import { hasHappened, mayHaveHappened, recordOf } from "../../../domain/plans/history.ts"
+import { isPlanId } from "../../../domain/plans/ids.ts"
 import type { ContractUnavailable, JournalUnavailable } from "../../../errors/ToolError.ts"
 import { Catalog } from "../../Catalog.ts"
 import { XosConfig } from "../../Config.ts"
@@ -13,7 +15,8 @@ import { JournalStore } from "../../JournalStore.ts"
 import { type ReadError, Reader } from "../../Reader.ts"
 import { sha256 } from "../files.ts"
 import { lacksScope } from "../http/reply.ts"
-import type { Folder } from "./Folder.ts"
+import type { Folder, Stored } from "./Folder.ts"
+import { readChanges } from "./files.ts"
 
 export type JournalError = JournalUnavailable | ContractUnavailable | ReadError
 
@@ -43,6 +46,17 @@ const askXos: Effect.Effect<Owner | undefined, JournalError, Catalog | Reader> =
   return Schema.is(Owner)(owner) ? owner : undefined
 }).pipe(Effect.catchIf(mayNotAsk, () => Effect.succeed(undefined)))
 
+/** Format 1 did not mark a single POST whose fate is unknown, so nothing would hold it against a repeat. */
+const holdUncertainPosts = (from: Folder, files: ReadonlyArray<string>, to: Folder): Stored<void> =>
+  (files.length > 0 ? readChanges(from, undefined) : Stream.empty).pipe(
+    Stream.filter(({ history, id }) => {
+      const record = recordOf(history, 0)
+      const isPost = record.intent?.idempotency_key !== undefined
+      return !isPlanId(id) && isPost && mayHaveHappened(record) && !hasHappened(record)
+    }),
+    Stream.runForEach(({ id }) => to.put(`${id}.open`, ["open"]))
+  )
+
 /** The caller's journal. Unless `asking` is off, a key seen for the first time is asked whom it acts for. */
 export const findHome = Effect.fnUntraced(function* ({
   asking
@@ -66,6 +80,7 @@ export const findHome = Effect.fnUntraced(function* ({
     const files = (yield* store.folder(earlier).names).filter((file) =>
       /^(writes-|plan_|chg_).*(?<!\.lock)$/.test(file)
     )
+    if (earlier === keyHash) yield* holdUncertainPosts(store.folder(earlier), files, folder)
     yield* Effect.forEach(files, (file) => folder.take(earlier, file), { discard: true })
   }
   return { owner, name, folder }

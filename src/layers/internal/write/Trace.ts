@@ -132,7 +132,7 @@ const unknown = (subject: Subject, trace: Trace): OutcomeUnknown => {
   const about = { operation: operation.id, changeId, idempotencyKey: undefined }
   const failure = error?._tag === "ApiProblem" && error.operation === operation.id ? error : undefined
   if (fate === "in doubt") {
-    const detail = `${failure?.detail ?? "XOS failed while handling this write earlier."} The write or part of it may have happened, so it is not sent again. Look for it in XOS; if it is not there, repeat the call with repeat: true.`
+    const detail = `${failure?.detail ?? "XOS failed while handling this write earlier."} The write or part of it may have happened, so it is not sent again. Look for it in XOS; if it is not there, repeat the call with repeat: true.${write.step ? " If it is there, make a new plan of only the writes that are left." : ""}`
     return new OutcomeUnknown({ ...about, detail, cause: failure })
   }
   const why =

@@ -4,7 +4,7 @@ import { isPlanId } from "../../../domain/plans/ids.ts"
 import type { Proposed } from "../../../domain/plans/preview.ts"
 import { type Repeat, refusalFor } from "../../../domain/plans/repeats.ts"
 import { OutOfTime, type ToolError } from "../../../errors/ToolError.ts"
-import { Holds, keyTopicOf } from "../../Holds.ts"
+import { Holds, topicsOfSingle } from "../../Holds.ts"
 import { Journal, type JournalError } from "../../Journal.ts"
 
 export interface Proposal {
@@ -29,9 +29,7 @@ export const checkRepeats = Effect.fnUntraced(function* ({
 export const setOpen = ({ id, writes }: Proposal, isOpen: boolean): Effect.Effect<void, JournalError, Journal> =>
   Effect.flatMap(Journal, (journal) => {
     if (isPlanId(id)) return isOpen ? journal.unmark(id, "closed") : journal.mark(id, "closed")
-    const topics = writes.flatMap(({ write }) =>
-      write.fingerprint ? [write.fingerprint, keyTopicOf(write.idempotency_key)] : []
-    )
+    const topics = writes.flatMap(({ write }) => (write.fingerprint ? topicsOfSingle(write) : []))
     if (topics.length === 0) return Effect.void
     return isOpen ? journal.mark(id, "open", ...topics) : journal.unmark(id, "open")
   })

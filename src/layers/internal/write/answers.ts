@@ -33,7 +33,9 @@ const answerToProblem = (operation: Operation, body: Row | undefined, error: Api
   if (isKeyTaken(error) && fate === "not done") return "refused"
   // The contract's own checks come before the handler. One that writes in steps may check free-form values after a step.
   const isLate = failsAfterWriting(operation.id, body)
-  if (status === 404) return isLate ? "failed" : "refused"
+  if (status === 404 && isLate) return "failed"
+  // A 404 can come from in front of XOS, which knows nothing of an earlier attempt under the same key.
+  if (status === 404) return operation.method === "POST" && fate === "unanswered" ? "turned away" : "refused"
   return pointersOf(error).some((pointer) => !(isLate && pointer.startsWith("/values"))) ? "refused" : "failed"
 }
 

@@ -1,0 +1,73 @@
+// An order is approved at the sum of its lines, and an edit to a line leaves the order's own row as it was.
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { Contract, Operation } from "../../domain/contract/Contract.ts"
+import { asText, groupBy } from "../../domain/json.ts"
+import type { Plan, Write } from "../../domain/plans/format.ts"
+import { type History, recordsOf } from "../../domain/plans/history.ts"
+import type { Proposed } from "../../domain/plans/preview.ts"
+import { kindOf, targetIdOf } from "../../domain/plans/rows.ts"
+import { queryOf, where } from "../../domain/query/query.ts"
+import { LINES } from "../../domain/review/orders.ts"
+import { canonicalKey } from "../../domain/values.ts"
+import type { ToolError } from "../../errors/ToolError.ts"
+import { Rows } from "../../layers/Rows.ts"
+import type { ReadServices } from "../../layers/services.ts"
+import { orIfUnreadable } from "../write/observe.ts"
+import { digestOf } from "./answers.ts"
+
+const orderOf = (operation: Operation, { bind, path }: Write): string | undefined =>
+  operation.resource === "purchaseOrders" && kindOf(operation) === "action" && !bind?.id
+    ? canonicalKey(targetIdOf(operation, path) ?? "")
+    : undefined
+
+/** The plan's own writes to lines are judged by themselves. */
+const linesWrittenBy = (writes: ReadonlyArray<Write>): ReadonlyArray<string> =>
+  writes.flatMap(({ operation_id, path }) => (operation_id.startsWith(`${LINES.resource}.`) ? Object.values(path) : []))
+
+/** Gives a digest of the amounts on an order's lines. Undefined if this key cannot read them. */
+const readAmounts = Effect.fnUntraced(function* (
+  contract: Contract,
+  orders: ReadonlyArray<string>,
+  except: ReadonlyArray<string>
+) {
+  const list = contract.operations.get(`${LINES.resource}.list`)
+  if (!list) return undefined
+  const query = queryOf(list, { conditions: [where(list, LINES.parent, { operator: "in", values: orders })] })
+  const lines = yield* orIfUnreadable(Stream.runCollect((yield* Rows).stream(query)), undefined)
+  if (!lines) return undefined
+  const skipped = new Set(except.map(canonicalKey))
+  const kept = [...lines].filter(({ id }) => !skipped.has(canonicalKey(asText(id))))
+  const byOrder = groupBy(kept, (line) => canonicalKey(asText(line[LINES.parent])))
+  return (order: string): string =>
+    digestOf(
+      (byOrder.get(order) ?? []).map((line) => JSON.stringify([line.id, line.quantity, line.unit_price_minor])).sort()
+    )
+})
+
+/** Ties each action on an order to the lines that the order has now. */
+export const withLines = Effect.fnUntraced(function* (
+  writes: ReadonlyArray<Proposed>
+): Effect.fn.Return<ReadonlyArray<Proposed>, ToolError, ReadServices> {
+  const orders = writes.flatMap(({ operation, write }) => orderOf(operation, write) ?? [])
+  if (!writes[0] || orders.length === 0) return writes
+  const own = linesWrittenBy(writes.map(({ write }) => write))
+  const amountsOf = yield* readAmounts(writes[0].operation.contract, orders, own)
+  return writes.map((one) => {
+    const order = orderOf(one.operation, one.write)
+    return order && amountsOf ? { ...one, write: { ...one.write, lines: amountsOf(order) } } : one
+  })
+})
+
+export const haveLinesChanged = Effect.fnUntraced(function* (
+  plan: Plan,
+  history: History,
+  operation: Operation,
+  write: Write
+): Effect.fn.Return<boolean, ToolError, ReadServices> {
+  const order = orderOf(operation, write)
+  if (write.lines === undefined || order === undefined) return false
+  const made = recordsOf(history).flatMap(([, { outcome }]) => outcome?.id ?? [])
+  const amountsOf = yield* readAmounts(operation.contract, [order], [...linesWrittenBy(plan.writes), ...made])
+  return amountsOf?.(order) !== write.lines
+})
