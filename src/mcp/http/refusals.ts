@@ -24,7 +24,7 @@ const STATUS: Readonly<Record<Refused["reason"], number>> = {
 }
 
 /** A client that asks again the moment it is refused would otherwise keep the server busy refusing. */
-const PAUSE_BEFORE_REFUSING = "250 millis"
+const pauseMillis = ({ reason }: Refused): number => (reason === "too_many_calls" ? 750 : 250)
 
 /** The first of the codes that JSON-RPC leaves to servers. */
 const SERVER_ERROR = -32_000
@@ -47,7 +47,7 @@ export const answerRefusal = Effect.fnUntraced(function* (
   // Every client tries a GET once, and is meant to be told no.
   if (reason !== "wrong_method") {
     yield* (yield* AuditLog).record({ event: "refused", person, status, reason, detail })
-    yield* Effect.sleep(PAUSE_BEFORE_REFUSING)
+    yield* Effect.sleep(pauseMillis(refused))
   }
   const headers = {
     ...(status === 401 && { "www-authenticate": challenge(refused, site, yield* (yield* People).issuer) }),
