@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { memoise, type Operation } from "../../domain/contract/Contract.ts"
-import { isNeverNull, keyOf, rowShape } from "../../domain/contract/shapes.ts"
+import { keyOf, rowShape } from "../../domain/contract/shapes.ts"
 import { asText, groupBy, type Row } from "../../domain/json.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
 import { kindOf, targetIdOf } from "../../domain/plans/rows.ts"
@@ -38,14 +38,14 @@ interface Child {
 
 type Reading<A> = Effect.Effect<A, ToolError, ReadServices>
 
-/** A child cannot be without its parent, so the field that names it is never null. */
+/** A child cannot be without its parent, so the field that names it is not nullable. */
 const linksTo = memoise(
   (parent: Operation): ReadonlyArray<Link> =>
     [...parent.contract.operations.values()]
       .filter(({ pathNames, verb }) => verb === "list" && pathNames.length === 0)
       .flatMap((list) =>
         [...rowShape(list).fields.values()]
-          .filter((field) => field.kind === "uuid" && isNeverNull(list, field.name))
+          .filter((field) => field.kind === "uuid" && !field.nullable)
           .filter((field) => referenceOf(list, field)?.list.resource === parent.resource)
           .map(({ name }) => ({ list, field: name }))
       )
