@@ -14,8 +14,12 @@ export interface Report {
 const writeLines = (stream: NodeJS.WriteStream, lines: ReadonlyArray<string>): Effect.Effect<void> =>
   Effect.async((resume) => {
     // A reader that has seen enough, such as `head`, closes the pipe. That is no failure.
-    stream.once("error", () => resume(Effect.void))
-    stream.write(`${lines.map(printable).join("\n")}\n`, () => resume(Effect.void))
+    const done = (): void => resume(Effect.void)
+    stream.once("error", done).write(`${lines.map(printable).join("\n")}\n`, (error) => {
+      // The event comes after this callback, so a failed write still needs its listener.
+      if (!error) stream.off("error", done)
+      done()
+    })
   })
 
 /** Every line is escaped here, so no text from a row or from XOS can drive the terminal. */
@@ -37,6 +41,7 @@ export const saysYes = (question: string): Effect.Effect<boolean> =>
         answer = given
         terminal.close()
       })
+      return Effect.sync(() => terminal.close())
     })
   )
 

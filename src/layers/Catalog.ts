@@ -83,7 +83,7 @@ export class Catalog extends Context.Tag("xos-mcp/Catalog")<
           loading,
           Effect.fnUntraced(function* (last) {
             const isRunning = last !== undefined && Option.isNone(yield* Fiber.poll(last))
-            const fiber = isRunning ? last : yield* Effect.forkIn(asCall(load), scope)
+            const fiber = isRunning ? last : yield* Effect.forkIn(Effect.interruptible(asCall(load)), scope)
             return [fiber, fiber] as const
           })
         )

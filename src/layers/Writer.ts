@@ -19,7 +19,7 @@ import { admit, checkRepeats, type Proposal, setOpen } from "./internal/write/ad
 import { confirm } from "./internal/write/confirm.ts"
 import { type Job, type Reading, run } from "./internal/write/run.ts"
 import type { Written } from "./internal/write/Trace.ts"
-import { Journal, type Lock } from "./Journal.ts"
+import { Journal, type JournalError, type Lock } from "./Journal.ts"
 import { Pacer } from "./Pacer.ts"
 import { WriteCount } from "./WriteCount.ts"
 import { WritePolicy } from "./WritePolicy.ts"
@@ -52,6 +52,14 @@ export interface Change extends Proposal {
   /** What the person is asked. It costs requests, so it is run only under `--confirm`. */
   readonly question: Effect.Effect<string>
 }
+
+/** For bookkeeping that comes after a write. Its failure must not hide what became of the write, so it goes to the log. */
+const orLog =
+  (what: string) =>
+  (bookkeeping: Effect.Effect<unknown, JournalError>): Effect.Effect<void> =>
+    Effect.catchAll(bookkeeping, (error) =>
+      Effect.logError(what, error._tag === "JournalUnavailable" ? error.cause.message : error._tag)
+    )
 
 /** The one way that a write leaves the server, alone or as part of a plan. */
 export class Writer extends Context.Tag("xos-mcp/Writer")<
@@ -118,11 +126,7 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
               if (!isLasting && !(yield* isHeld)) return
               yield* journal
                 .record({ ...entry, ...storableOutcome(operation, ready.write, outcome) }, outcome)
-                .pipe(
-                  Effect.catchAll(() =>
-                    Effect.logError(`The journal could not record that write ${index} of ${id} was ${outcome.outcome}.`)
-                  )
-                )
+                .pipe(orLog(`The journal could not record that write ${index} of ${id} was ${outcome.outcome}.`))
               yield* Effect.logInfo(operation.id, outcome.outcome, id)
             })
 
@@ -152,7 +156,10 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
           }
           const { history, perform } = yield* performer(change)
           const setOpenTo = (isOpen: boolean): Effect.Effect<void> =>
-            Effect.ignore(Effect.provide(setOpen(change, isOpen), needs))
+            setOpen(change, isOpen).pipe(
+              Effect.provide(needs),
+              orLog(`The journal could not mark ${id} ${isOpen ? "open" : "closed"}.`)
+            )
           const closeIfNothingHappened = Effect.flatMap(history, (known) =>
             isPlanId(id) || recordsOf(known).some(([, record]) => mayHaveHappened(record))
               ? Effect.void
@@ -163,7 +170,9 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
           const onDelivery = Effect.fnUntraced(function* (delivered: boolean) {
             yield* setOpenTo(!delivered)
             const answered = delivered ? repeated.filter((earlier) => !isPlanId(earlier.change.id)) : []
-            yield* Effect.ignore(Effect.forEach(answered, (earlier) => journal.unmark(earlier.change.id, "open")))
+            yield* Effect.forEach(answered, (earlier) => journal.unmark(earlier.change.id, "open")).pipe(
+              orLog(`The journal could not close the changes that ${id} repeated.`)
+            )
           })
           return { perform, history, finish: Effect.flatMap(CurrentCall, (call) => call.onDelivery(onDelivery)) }
         }, Effect.provide(needs))

@@ -1,3 +1,4 @@
+import * as Cause from "effect/Cause"
 import * as Context from "effect/Context"
 import * as FiberRef from "effect/FiberRef"
 import * as FiberRefs from "effect/FiberRefs"
@@ -25,11 +26,11 @@ export const stderrLogger = ({
   apiKey,
   logLevel
 }: Pick<Options, "logLevel"> & { readonly apiKey?: Redacted.Redacted<string> }): Layer.Layer<never> => {
-  const logger = Logger.make(({ context, date, logLevel: { label }, message }) => {
+  const logger = Logger.make(({ cause, context, date, logLevel: { label }, message }) => {
     // With several callers, the key to keep out is that of the one whose call is logging.
     const caller = Context.getOption(FiberRefs.getOrDefault(context, FiberRef.currentContext), Credential)
     const key = Option.getOrUndefined(caller)?.apiKey ?? apiKey
-    const said = [message].flat().join(" ")
+    const said = [message, ...Cause.defects(cause)].flat().join(" ")
     const text = printable(key ? withoutKey(key, said) : said)
     process.stderr.write(`${date.toISOString()} xos-mcp ${label} ${text}\n`)
   })

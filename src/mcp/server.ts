@@ -51,6 +51,12 @@ const toProtocol = (outcome: CallOutcome): CallToolResult => {
   }
 }
 
+const STOPPED: CallOutcome = {
+  kind: "rpc",
+  code: ErrorCode.InternalError,
+  message: "The call was stopped. If this was a write, read the data before repeating it."
+}
+
 const RESOURCE_NOT_FOUND = -32002
 
 /** The page is the only resource. */
@@ -126,9 +132,11 @@ export const serveOn = Effect.fnUntraced(function* <R>(
     extra.signal.throwIfAborted()
     const outcome = await new Promise<CallOutcome>((resolve) => {
       const call = run(answer(request.params, extra, resolve))
+      // However the fiber ends, the request is answered. A reply that was given before then stands.
+      call.addObserver(() => resolve(STOPPED))
       extra.signal.onabort = () => {
         run(Fiber.interrupt(call))
-        resolve({ kind: "rpc", code: ErrorCode.InternalError, message: "The call was stopped." })
+        resolve(STOPPED)
       }
     })
     return toProtocol(outcome)

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { type Contract, memoise, type Resource } from "../domain/contract/Contract.ts"
 import { toolFor } from "../domain/contract/routes.ts"
 import { groupBy, type Row, sizeOf } from "../domain/json.ts"
+import { lazily } from "../domain/lazy.ts"
 import { findName } from "../domain/names.ts"
 import { cautionFor } from "../domain/xos/cautions.ts"
 import { InvalidParams } from "../errors/ToolError.ts"
@@ -15,16 +16,11 @@ import { text } from "./inputs.ts"
 const MOST_MATCHES = 8
 const LONGEST_QUERY = 500
 
-const searchOf = memoise((contract: Contract) =>
-  Effect.runSync(
-    Effect.cached(
-      Effect.promise(() => import("../domain/search/search.ts")).pipe(
-        Effect.map(({ makeSearch }) => makeSearch([...contract.operations.values()])),
-        Effect.uninterruptible
-      )
-    )
-  )
-)
+/** Gives a contract's search. Its index is built once, and goes when the contract does. */
+const searchOf = lazily(async () => {
+  const { makeSearch } = await import("../domain/search/search.ts")
+  return memoise((contract: Contract) => makeSearch([...contract.operations.values()]))
+})
 
 const overview = (resources: ReadonlyArray<Resource>, budget: number): Row => {
   const byModule = (show: (own: ReadonlyArray<Resource>) => unknown): Row =>
@@ -84,11 +80,8 @@ export const listResources: Tool<Catalog | XosConfig | WritePolicy> = defineTool
     }
     if (query.length > LONGEST_QUERY)
       return yield* new InvalidParams({ message: `query is over ${LONGEST_QUERY} characters. Give a few words.` })
-    const matches = (yield* searchOf(contract))(
-      query,
-      MOST_MATCHES,
-      (operation) => !module || operation.module === module
-    )
+    const search = (yield* searchOf)(contract)
+    const matches = search(query, MOST_MATCHES, (operation) => !module || operation.module === module)
     return {
       matches: matches.map((operation) => {
         const caution = cautionFor(operation.id)

@@ -15,6 +15,7 @@ import { Related, type Wanted } from "../../../domain/query/Related.ts"
 import { isScalar, readValue } from "../../../domain/values/read.ts"
 import { canonicalKey } from "../../../domain/values.ts"
 import { orAbsent, type ReadError, type Reader } from "../../Reader.ts"
+import { cachedSuccess } from "../cachedSuccess.ts"
 import { type Batch, check, type Follow } from "./check.ts"
 import { inOrder, type Reading } from "./inOrder.ts"
 import { LARGEST_PAGE, type Lessons, withNulls } from "./requests.ts"
@@ -88,7 +89,7 @@ export const makeMatching = (reader: Reader["Type"]): Matching => {
   }
 
   const readingOf: Matching["readingOf"] = (query, related) =>
-    Effect.map(Effect.cached(Effect.suspend(() => narrowingOf(query))), (narrowing) => ({
+    Effect.map(cachedSuccess(Effect.suspend(() => narrowingOf(query))), (narrowing) => ({
       source: makeSource(reader, query, lessonsOf(query.operation), narrowing),
       related,
       check: (rows) => check(query, rows, related, follow),
