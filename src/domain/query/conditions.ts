@@ -1,5 +1,6 @@
 // What a filter means. XOS is only ever given hints: this is what decides whether a row matches.
 import { memoise } from "../contract/Contract.ts"
+import type { Field } from "../contract/shapes.ts"
 import type { Row } from "../json.ts"
 import { type Comparable, comparable, compare } from "../values/compare.ts"
 import type { Operand, Scalar } from "../values/read.ts"
@@ -25,6 +26,18 @@ export const isSpan = (operand: Operand): operand is Span => typeof operand === 
 /** Whether a row with null there meets the test. */
 export const admitsNull = (test: Test): boolean =>
   test.operator === "not_in" || (test.operator === "is_null" && test.value)
+
+/** Whether two of one field's tests are bounds with nothing between them. */
+export const leavesNoRoom = (field: Field, tests: ReadonlyArray<Test>): boolean =>
+  tests.some((low) =>
+    tests.some((high) => {
+      if ((low.operator !== "gt" && low.operator !== "gte") || (high.operator !== "lt" && high.operator !== "lte"))
+        return false
+      const [from, to] = [comparable(field, low.value), comparable(field, high.value)]
+      const isClosed = low.operator === "gte" && high.operator === "lte"
+      return from !== undefined && to !== undefined && ORDERINGS[isClosed ? "gt" : "gte"](compare(field, from, to))
+    })
+  )
 
 const ORDERINGS = {
   lt: (difference: number) => difference < 0,

@@ -8,10 +8,12 @@ import { isRow, type Row } from "../json.ts"
 import { findName, fold } from "../names.ts"
 import { listed, quote } from "../text.ts"
 import { isName, isScalar, itemsIn, type Operand, readOperand } from "../values/read.ts"
-import { withoutWildcards } from "../values/spelling.ts"
+import { quoted, withoutWildcards } from "../values/spelling.ts"
 import type { Calendar } from "../values/time.ts"
-import { type Condition, isSpan, type Test } from "./conditions.ts"
-import { type FieldPath, leafOf, nameOf, ownerOf, parsePath, valueFieldOf } from "./paths.ts"
+import { type Condition, isSpan, leavesNoRoom, type Test } from "./conditions.ts"
+import { isMoney } from "./currency.ts"
+import { numberIn } from "./numbers.ts"
+import { type FieldPath, isPlural, leafOf, nameOf, ownerOf, parsePath, valueFieldOf } from "./paths.ts"
 
 const OPERATORS = ["eq", "ne", "lt", "lte", "gt", "gte", "between", "in", "not_in", "contains", "is_null"]
 const SPELLINGS = new Map(
@@ -34,16 +36,20 @@ const tooManyTests = (): Checked<never> =>
 
 /** One operator of one field, as it is being read. */
 interface Clause {
+  /** The list whose rows hold the field. */
+  readonly owner: Operation
   readonly path: FieldPath
   readonly at: string
   readonly calendar: Calendar | undefined
 }
 
-const readOne = ({ at, calendar, path }: Clause, given: unknown): Checked<Operand> => {
+const readOne = ({ at, calendar, owner, path }: Clause, given: unknown): Checked<Operand> => {
   if (given === null) return refuse(`${at} cannot take null. To match null, use {"is_null": true}.`)
-  return isScalar(given)
-    ? readOperand(valueFieldOf(path), given, calendar)
-    : refuse(`${at} takes one value, not ${quote(given)}.`)
+  if (!isScalar(given)) return refuse(`${at} takes one value, not ${quote(given)}.`)
+  const field = valueFieldOf(path)
+  const isSerial = field.kind === "number" && field.name.endsWith("_number")
+  const serial = isSerial ? numberIn(owner, field.name, String(given).trim()) : undefined
+  return readOperand(field, serial ?? given, calendar)
 }
 
 /** A name in place of an id is kept as it is, for whoever can look it up. */
@@ -85,8 +91,11 @@ const readList = (clause: Clause, operator: "in" | "not_in", given: unknown): Ch
 
 /** A span counts whole: `lte` runs to its end, and `gt` starts there. */
 const readBound = (clause: Clause, operator: "lt" | "lte" | "gt" | "gte", given: unknown): Checked<Test> => {
-  // A bound need not be a value that the field can hold: 2.5 for a whole number, "M" for a state.
-  const field = { ...valueFieldOf(clause.path), whole: false, choices: undefined }
+  const own = valueFieldOf(clause.path)
+  if (own.knownChoices && own.name.endsWith("_state"))
+    return refuse(`${clause.at}: states have no order. Use "in" with some of ${quoted(own.knownChoices, 40)}.`)
+  // A bound need not be a value that the field can hold, but 85.5 for minor units is an amount in whole ones.
+  const field = { ...own, whole: own.whole && isMoney(own), choices: undefined }
   return Either.map(readOne({ ...clause, path: { links: [], field, members: [] } }, given), (value): Test => {
     if (!isSpan(value)) return { operator, value }
     if (operator === "lt" || operator === "gte") return { operator, value: value.from }
@@ -110,6 +119,9 @@ const readTests = (clause: Clause, operator: string, given: unknown): ReadonlyAr
     case "ne": {
       const isNull = given === null || (given === "" && valueFieldOf(path).kind === "uuid")
       if (isNull) return [Either.right({ operator: "is_null", value: operator === "eq" })]
+      // `ne` keeps nulls, but nobody who asks for text that is not empty wants them.
+      if (given === "" && operator === "ne")
+        return [readSet(clause, "not_in", [given]), Either.right({ operator: "is_null", value: false })]
       const isList = Array.isArray(given) || (typeof given === "string" && leafOf(path).kind === "array")
       const set = operator === "eq" ? "in" : "not_in"
       return [isList ? readList(clause, set, given) : readSet(clause, set, [given])]
@@ -156,13 +168,14 @@ const parseField = (
     const path = yield* parsePath(list, name)
     const tests = Object.entries(isRow(given) ? given : { eq: given })
     if (tests.length === 0) return yield* refuse(`filter.${nameOf(path)} is empty. Give a test, such as {"eq": …}.`)
-    const members = [...membersOf(ownerOf(list, path), leafOf(path)).fields.keys()]
+    const owner = ownerOf(list, path)
+    const members = [...membersOf(owner, leafOf(path)).fields.keys()]
     const conditions: Array<Condition> = []
     for (const [spelt, value] of tests) {
       const bare = spelt.replace(/^\$/, "")
       const operator = SPELLINGS.get(fold(bare)) ?? (yield* findName(`operator for ${nameOf(path)}`, bare, OPERATORS))
       const at = `filter.${nameOf(path)}.${operator}`
-      for (const test of yield* Either.all(readTests({ at, calendar, path }, operator, value))) {
+      for (const test of yield* Either.all(readTests({ at, calendar, owner, path }, operator, value))) {
         if (members.length > 0 && test.operator !== "is_null") {
           return yield* refuse(
             `${nameOf(path)} is an object. Test one of its members: ${listed(members.map((member) => `${nameOf(path)}.${member}`))}.`
@@ -170,6 +183,11 @@ const parseField = (
         }
         conditions.push({ ...test, path })
       }
+    }
+    if (!isPlural(path) && leavesNoRoom(valueFieldOf(path), conditions)) {
+      return yield* refuse(
+        `filter.${nameOf(path)} can match nothing: ${quote(given)} ends before it begins. Give the earlier or smaller bound as the start.`
+      )
     }
     return conditions
   })

@@ -5,7 +5,7 @@ import { type Field, fieldOf, membersOf, rowShape } from "../contract/shapes.ts"
 import { findNamed, fold } from "../names.ts"
 import { quote } from "../text.ts"
 import { VENDORS_HAVE_NO_NAME } from "../xos/references.ts"
-import { findReferent, type Referent } from "./references.ts"
+import { findReferent, identifyingFields, type Referent } from "./references.ts"
 
 /** A reference that is followed. */
 export interface Link extends Referent {
@@ -75,7 +75,10 @@ export const parseLinks = (list: Operation, text: string): Checked<ReadonlyArray
   Either.gen(function* () {
     const links: Array<Link> = []
     for (const segment of yield* segmentsOf(`${text}.`)) {
-      if (segment !== "") links.push(yield* findLink(links.at(-1)?.list ?? list, segment))
+      const last = links.at(-1)
+      // `project_id.name` asks for what following `project_id` gives anyway.
+      if (last && identifyingFields(last.list).includes(segment)) break
+      if (segment !== "") links.push(yield* findLink(last?.list ?? list, segment))
     }
     return links
   })

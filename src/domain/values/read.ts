@@ -32,7 +32,9 @@ const unfit = (field: Field, given: unknown): Checked<never> =>
 
 const TRUTHS = new Map(Object.entries({ true: true, yes: true, 1: true, false: false, no: false, 0: false }))
 
-const readNumber = ({ whole }: Field, given: Scalar): number | undefined => {
+const readNumber = ({ name, whole }: Field, given: Scalar): number | undefined => {
+  // "500.00" is an amount in whole units, a hundred times what it would be taken for.
+  if (name.endsWith("_minor") && typeof given === "string" && given.includes(".")) return undefined
   const isNumber = typeof given === "number" || /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)$/.test(String(given).trim())
   const value = isNumber ? Number(given) : Number.NaN
   return Math.abs(value) <= Number.MAX_SAFE_INTEGER && (!whole || Number.isInteger(value)) ? value : undefined

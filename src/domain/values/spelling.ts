@@ -6,8 +6,29 @@ import { fold } from "../names.ts"
 import { unaccent } from "../search/text.ts"
 import { listed, quote } from "../text.ts"
 
-/** One form for `Núñez`, `nunez` and ` NUNEZ `. */
-export const loosely = (text: string): string => unaccent(text).toLowerCase().replace(/\s+/g, " ").trim()
+/** What a plain keyboard gives for the letters and marks that Unicode does not take apart. */
+const TYPED_AS = new Map(
+  Object.entries({
+    "'": "‘’ʼ",
+    '"': "“”",
+    "-": "‐–—",
+    ss: "ß",
+    ae: "æ",
+    oe: "œ",
+    o: "ø",
+    l: "ł",
+    d: "đ",
+    i: "ı"
+  }).flatMap(([plain, marks]) => [...marks].map((mark) => [mark, plain] as const))
+)
+
+/** One form for `Núñez`, `nunez` and ` NUNEZ `, and for `O’Connor` and `O'Connor`. */
+export const loosely = (text: string): string =>
+  unaccent(text)
+    .toLowerCase()
+    .replace(/[^ -~]/g, (mark) => TYPED_AS.get(mark) ?? mark)
+    .replace(/\s+/g, " ")
+    .trim()
 
 export const quoted = (values: Iterable<unknown>, limit = 12): string =>
   listed(

@@ -16,6 +16,7 @@ import { narrowed, noteUnresolved, type Page, type Query, Rows, START } from "..
 import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
 import { fromCursor, toCursor } from "./cursor.ts"
+import { checkExcludedIds, WantedIds } from "./knownIds.ts"
 import { authoriseLinks, draft, type Selection } from "./select.ts"
 import { provesItself, respell } from "./spelling.ts"
 
@@ -79,6 +80,11 @@ export const pageResult = Effect.fnUntraced(function* (
     given,
     expanded
   )
+  if (given.cursor === undefined) {
+    const wanted = new WantedIds(query)
+    wanted.see(page.rows, related)
+    yield* Effect.zipRight(checkExcludedIds(query), wanted.check())
+  }
   if (expanded.length > 0) yield* (yield* Rows).follow(related, page.rows, expanded)
   if (expanded.some(({ links }) => links.at(-1)?.list.resource === "vendors")) yield* note(VENDORS_HAVE_NO_NAME)
   yield* noteUnresolved(page.unresolved)

@@ -12,8 +12,9 @@ import { narrowed, Rows, withNulls } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
 import { readParameters } from "./bodies.ts"
+import { checkParameterIds } from "./knownIds.ts"
 import { authoriseLinks } from "./select.ts"
-import { resolveTarget } from "./target.ts"
+import { resolveTarget, respellTarget } from "./target.ts"
 
 export interface RowArguments extends Target {
   readonly fields?: ReadonlyArray<string> | undefined
@@ -34,16 +35,21 @@ export const rowResult = Effect.fnUntraced(function* (
   if (expanded.length > 0) yield* authoriseLinks(expanded)
 
   const path = yield* resolveTarget(operation, given)
-  const { data, etag } = yield* read(
-    operation,
-    path,
-    parameters.length > 0 ? yield* readParameters(operation, parameters) : []
+  const sent = parameters.length > 0 ? yield* readParameters(operation, parameters) : []
+  const { data, etag } = yield* Effect.catchIf(
+    read(operation, path, sent),
+    (error) => error._tag === "ApiProblem" && error.status === 404,
+    (error) =>
+      Effect.flatMap(respellTarget(operation, path), (other) =>
+        other ? read(operation, other, sent) : Effect.fail(error)
+      )
   )
   const caution = cautionFor(operation.id)
   const warning = caution === undefined ? {} : { caution }
   if (!isRow(data)) return { data, etag, ...warning }
 
   const page = Array.isArray(data.data) && "next_cursor" in data ? data.data : undefined
+  if (page?.length === 0) yield* checkParameterIds(operation, sent)
   const rows = (page?.filter(isRow) ?? [data]).map((row) => narrowed({ fields, operation }, withNulls(operation, row)))
   const related = new Related(expanded)
   if (expanded.length > 0) yield* (yield* Rows).follow(related, rows, expanded)

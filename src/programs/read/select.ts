@@ -9,6 +9,7 @@ import { isName } from "../../domain/values/read.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { type PolicyError, WritePolicy } from "../../layers/WritePolicy.ts"
+import { checkExcludedIds } from "./knownIds.ts"
 import { resolveNames } from "./names.ts"
 import { noteTaken, respell } from "./spelling.ts"
 import { withCalendar } from "./zone.ts"
@@ -49,4 +50,7 @@ export const draft = Effect.fnUntraced(function* (
 
 /** The query for the rows that a caller describes, with every value, name and spelling settled. */
 export const select = (list: Operation, given: Selection): Effect.Effect<Query, ToolError, ReadServices> =>
-  Effect.flatMap(draft(list, given), (query) => respell(query, () => true))
+  draft(list, given).pipe(
+    Effect.tap(checkExcludedIds),
+    Effect.flatMap((query) => respell(query, () => true))
+  )

@@ -18,6 +18,7 @@ import { absentAmong, doubtsIn, MOST_ROWS_SEARCHED, type Search, type Stored, se
 /** With more strange values than this, one pass over the rows is cheaper than a search for each. */
 const MOST_SEARCHED_SINGLY = 3
 const FEW_ENOUGH_TO_SHOW = 12
+const NO_VALUE = /^(null)?$/i
 
 type Respelling<A> = Effect.Effect<A, ReadError, Rows>
 
@@ -48,7 +49,10 @@ const settle = Effect.fnUntraced(function* (path: FieldPath, fits: Fits, searche
     const { isComplete, values } = searched
     const examples = values.size > 0 && values.size <= FEW_ENOUGH_TO_SHOW ? ` Values there: ${quoted(values)}.` : ""
     const limit = ` Other spellings were looked for in only the first ${MOST_ROWS_SEARCHED} rows.`
-    yield* note(`No row was found with ${quoted(absent)} in ${name}.${isComplete ? examples : limit}`)
+    const forNull = absent.some((typed) => NO_VALUE.test(typed))
+      ? ' For rows with no value, use {"is_null": true}.'
+      : ""
+    yield* note(`No row was found with ${quoted(absent)} in ${name}.${isComplete ? examples : limit}${forNull}`)
   }
   return new Map<Operand, string>(taken)
 })

@@ -5,6 +5,7 @@ import type { Condition, Test } from "../../domain/query/conditions.ts"
 import { type FieldPath, ownerOf, valueFieldOf } from "../../domain/query/paths.ts"
 import { queryOf } from "../../domain/query/query.ts"
 import { Related } from "../../domain/query/Related.ts"
+import { isScalar } from "../../domain/values/read.ts"
 import type { ReadError } from "../../layers/Reader.ts"
 import type { Query, Rows } from "../../layers/Rows.ts"
 import { lookThrough } from "./lookThrough.ts"
@@ -14,15 +15,18 @@ export const MOST_ROWS_SEARCHED = 5000
 /** The values of a condition that may not be spelt as they are stored. */
 export const doubtsIn = (condition: Condition): ReadonlyArray<string> => {
   const { kind, knownChoices = [] } = valueFieldOf(condition.path)
-  if (kind !== "text") return []
+  if (kind !== "text" && kind !== "other") return []
   if (condition.operator === "contains") return [condition.value]
   return "values" in condition ? condition.values.map(String).filter((value) => !knownChoices.includes(value)) : []
 }
 
-/** The text at a path that passes through no reference. */
+/** The values, as text, at a path that passes through no reference. */
 export const textsAt = (rows: ReadonlyArray<Row>, path: FieldPath): ReadonlyArray<string> => {
   const none = new Related([])
-  return rows.flatMap((row) => none.valuesAt(row, path)).filter((value) => typeof value === "string")
+  return rows
+    .flatMap((row) => none.valuesAt(row, path))
+    .filter(isScalar)
+    .map(String)
 }
 
 export interface Stored {

@@ -16,6 +16,7 @@ import { ranOutOfTime } from "../../layers/Reader.ts"
 import { Rows } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
+import { WantedIds } from "./knownIds.ts"
 import { authoriseLinks, type Selection, select } from "./select.ts"
 import { callZone } from "./zone.ts"
 
@@ -36,12 +37,14 @@ export const totalsResult = Effect.fnUntraced(function* (
   const paths = [...pathsIn(query), ...spec.paths]
   const related = new Related(paths)
   const groups = new Groups(spec, related, zone)
+  const wanted = new WantedIds(query)
   let [scanned, leftOut] = [0, 0]
   const complete = yield* Stream.runForEach(
     rows.batches(query, related),
     Effect.fnUntraced(function* (batch) {
       yield* rows.follow(related, batch.rows, spec.paths)
       for (const row of batch.rows) groups.add(row)
+      wanted.see(batch.rows, related)
       scanned += batch.read
       leftOut += batch.unresolved
       if (batch.read > 0) yield* progress(scanned, undefined, `${scanned} rows read`)
@@ -53,6 +56,7 @@ export const totalsResult = Effect.fnUntraced(function* (
       () => Effect.succeed(false)
     )
   )
+  if (complete) yield* wanted.check()
 
   if (spec.metrics.some(({ kind }) => kind !== "count"))
     yield* Effect.forEach(arithmeticNotes(list.resource, paths.map(nameOf)), note)

@@ -49,7 +49,7 @@ export const callZone: Effect.Effect<string, ToolError, ReadServices> = Effect.g
   const zones = yield* projectZones
   const where = zones.length > 0 ? `The projects are in ${printable(listed(zones, 12))}.` : "No project shows one."
   return yield* new InvalidParams({
-    message: `A day or a local time needs a time zone, and none is known. ${where} Give time_zone, or times with an offset. The operator can set one with --time-zone.`
+    message: `A day or a local time needs a time zone, and none is known. ${where} Give time_zone (for xos_read, inside query), or times with an offset. The operator can set one with --time-zone.`
   })
 })
 
