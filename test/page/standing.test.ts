@@ -73,6 +73,15 @@ test("a page opened later, in another process, has the whole plan and its true s
   expect((await elsewhere.standing(plan_id)).state).toBe("applied")
 })
 
+test("an undo that leaves a colleague's edit alone makes its plan only partly undone", async () => {
+  const { ok, page, row, sandbox } = await onAClock()
+  const { plan_id } = await applied(ok, { steps: [SHIFT_LOAD_IN] })
+  sandbox.update("records", row("records").id, { starts_at: "2027-06-01T10:00:00+00:00" })
+  const undo = await applied(ok, { undo: plan_id })
+  expect((await page.standing(plan_id)).state).toBe("partly undone")
+  expect((await page.open(undo.plan_id)).review.notes.join()).toContain("changed since")
+})
+
 test("a plan shows as being applied while the model applies it, and as expired after a day", async () => {
   const { clock, ok, page, sandbox } = await onAClock()
   const [first, second] = [

@@ -140,8 +140,8 @@ export const english = {
     applied: "Done. Every change was applied.",
     discarded: "Discarded. Nothing more of this plan can be applied.",
     expired: "This plan has expired. Ask the assistant for a new one.",
-    "partly undone": "The undo of this plan is not finished.",
-    undone: "This plan was applied, and then undone as far as it could be."
+    "partly undone": "This plan was only partly undone. Its undo shows what is left.",
+    undone: "This plan was applied, and then undone."
   } satisfies Record<PlanState, string>,
   appliedOf: (applied: Count, all: Count) => `${applied.text} of ${all.text} applied`,
   failures: "What went wrong",

@@ -98,8 +98,8 @@ export const spanish: Words = {
     applied: "Listo. Se aplicaron todos los cambios.",
     discarded: "Descartado. Ya no se puede aplicar nada más de este plan.",
     expired: "Este plan venció. Pide uno nuevo al asistente.",
-    "partly undone": "La reversión de este plan no terminó.",
-    undone: "Este plan se aplicó y después se deshizo hasta donde fue posible."
+    "partly undone": "Este plan solo se deshizo en parte. Su reversión muestra lo que queda.",
+    undone: "Este plan se aplicó y después se deshizo."
   },
   appliedOf: (applied, all) => `Aplicados: ${applied.text} de ${all.text}`,
   failures: "Qué salió mal",

@@ -2,14 +2,17 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { type Marks, type Standing, standingOf } from "../../domain/page/standing.ts"
 import type { Plan } from "../../domain/plans/format.ts"
+import type { UndoReach } from "../../domain/plans/history.ts"
 import { isPlanId } from "../../domain/plans/ids.ts"
 import { Journal, type JournalError } from "../../layers/Journal.ts"
 
 const undoInForce = Effect.fnUntraced(function* (id: string): Effect.fn.Return<Marks["undo"], JournalError, Journal> {
   const journal = yield* Journal
-  const undo = (yield* journal.marked(id, "undoing")).findLast(isPlanId)
+  const ended = yield* journal.marked(id, "undone")
+  const reached = (undo: string, reach: UndoReach): boolean => ended.includes(`${undo} ${reach}`)
+  const undo = (yield* journal.marked(id, "undoing")).findLast((one) => isPlanId(one) && !reached(one, "none"))
   if (undo === undefined || (yield* undoInForce(undo))?.isWhole) return undefined
-  return { id: undo, isWhole: (yield* journal.marked(id, "undone")).includes(undo) }
+  return { id: undo, isWhole: reached(undo, "all") }
 })
 
 /** Where a plan stands, whoever applied it. It asks only the journal. */
