@@ -61,10 +61,11 @@ const NEVER_ACCENTED = /[bdfghjklmpqrstvwxz\d]+/g
 export const unaccentedPiece = (text: string): string =>
   [...(loosely(text).match(NEVER_ACCENTED) ?? [])].reduce((best, run) => (run.length > best.length ? run : best), "")
 
-/** Rows whose name holds every word, with or without accents. */
+/** Rows whose name, number or key holds every word, with or without accents. */
 export const looseLooks = (list: Operation, text: string): ReadonlyArray<Look> => {
   const words = loosely(text).match(/[\p{L}\d]+/gu) ?? []
-  const fields = words.length > 0 ? textFields(list).filter((name) => nameFields(list).includes(name)) : []
+  const fields =
+    words.length > 0 ? textFields(list).filter((name) => name !== "description" || nameFields(list).includes(name)) : []
   return fields.map((name) => ({
     condition: where(list, name, { operator: "contains", value: unaccentedPiece(text) }),
     fits: (row) => words.every((word) => loosely(asText(row[name])).includes(word))

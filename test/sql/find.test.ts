@@ -18,6 +18,7 @@ test("it finds names, keys, numbers, descriptions and ids", async () => {
     [`PO-${order.po_number}`, { resource: "purchaseOrders", id: order.id, field: "po_number" }],
     [`#${order.po_number}`, { id: order.id }],
     [invoice.invoice_number, { resource: "invoices", id: invoice.id, label: invoice.invoice_number }],
+    [invoice.invoice_number.replace("-", " "), { id: invoice.id }],
     [order.id.toUpperCase(), { resource: "purchaseOrders", id: order.id, field: "id" }]
   ]
   for (const [text, first] of cases) expect((await find(text)).matches[0], text).toMatchObject(first)

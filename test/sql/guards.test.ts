@@ -21,6 +21,76 @@ describe("currency", () => {
     }
   })
 
+  test("naming a currency does not let a total add two together", async () => {
+    const { refused } = await asking()
+    const perOrder = `select o.id, o.project_id, o.currency, sum(l.quantity * l.unit_price_minor) total
+      from purchase_orders o join po_lines l on l.purchase_order_id = o.id group by 1, 2, 3`
+    for (const sql of [
+      "select sum(total_minor), max(currency) from invoices",
+      "select avg(total_minor) from invoices where currency in ('USD', 'EUR')",
+      "select direction, sum(total_minor), min(currency) from invoices group by 1",
+      "select date_trunc('year', issued_on), sum(total_minor), min(currency) from invoices group by 1",
+      "select currency, sum(total_minor) from invoices group by rollup (1)",
+      "select currency, sum(total_minor) over (order by issued_on) from invoices",
+      "select sum(total_minor) over (partition by currency), sum(total_minor) over () from invoices",
+      "select currency, sum(sum(total_minor)) over () from invoices group by 1",
+      "select json_build_object('all', sum((total->>'total_minor')::numeric)) from invoices",
+      "with x as (select id, currency, total_minor from invoices) select sum(total_minor) from x",
+      "with x as (select * from invoices) select max(total_minor) from x -- in any currency",
+      `select sum(unit_price_minor) from po_lines l join purchase_orders o on o.id = l.purchase_order_id
+        where o.currency_code <> 'GBP'`,
+      `with t as (${perOrder}) select sum(total) from t`,
+      `with t as (${perOrder}) select currency, sum(total) from t group by 1 union all select 'all', sum(total) from t`,
+      `with t as (${perOrder}) select currency, total / (select sum(total) from t) from t`
+    ]) {
+      expect(await refused(sql), sql).toContain("several currencies (EUR, USD)")
+    }
+  })
+
+  test("a total that keeps currencies apart in any way is answered", async () => {
+    const { rows } = await asking()
+    const perOrder = "select purchase_order_id id, sum(unit_price_minor) total from po_lines group by 1"
+    const lines = "po_lines l join purchase_orders o on o.id = l.purchase_order_id"
+    for (const sql of [
+      `select o.currency, total from purchase_orders o join (${perOrder}) t using (id)`,
+      `select o.currency, sum(total) from purchase_orders o join (${perOrder}) t using (id) group by 1`,
+      `select sum(total) from purchase_orders o join (${perOrder}) t using (id) where o.currency = 'EUR'`,
+      `with t as materialized (${perOrder}) select currency c, sum(total) from purchase_orders join t using (id) group by 1`,
+      `select p.name, max(o.currency), sum(unit_price_minor) from ${lines} join projects p on p.id = o.project_id group by 1`,
+      `select o.currency, sum(unit_price_minor), rank() over (order by count(*)) from ${lines} group by 1`,
+      `select o.currency, sum(unit_price_minor) * 2, sum(count(*)) over () from ${lines} group by 1`,
+      `select o.currency, sum(unit_price_minor) / sum(count(*)) over () from ${lines} group by 1`,
+      `select o.currency, o.po_state, sum(unit_price_minor) from ${lines} group by 1, rollup (2)`,
+      "select currency, (select sum(unit_price_minor) from po_lines where purchase_order_id = o.id) from purchase_orders o",
+      `select currency, total from purchase_orders o,
+        lateral (select sum(unit_price_minor) total from po_lines where purchase_order_id = o.id) t`,
+      `with l as materialized (select * from po_lines)
+        select currency, (select sum(unit_price_minor) from l where purchase_order_id = o.id) from purchase_orders o`,
+      "select sum(total_minor) over (partition by currency order by issued_on) from invoices",
+      "select currency, sum(total_minor) over (partition by currency), sum(1) over () from invoices",
+      "select currency, sum(unit_price_minor) over (partition by purchase_order_id) from po_lines",
+      "select sum(total_minor) filter (where currency = 'USD') from invoices",
+      "select sum(total_minor * case currency when 'EUR' then 1.1 else 1 end) from invoices",
+      "select sum(total_minor * rate) from invoices join (values ('EUR', 1.1), ('USD', 1)) fx (code, rate) on code = currency",
+      "select total->>'currency', sum((total->>'total_minor')::numeric) from invoices group by 1",
+      "select sum(total_minor) from invoices where currency <> 'EUR'",
+      "select max(currency), sum(case when unit_price_minor is null then 1 else 0 end) from po_lines"
+    ]) {
+      expect((await rows(sql).catch((error) => expect.fail(`${sql}: ${error}`))).length, sql).toBeGreaterThan(0)
+    }
+  })
+
+  test("whether an amount is there can be asked with no currency", async () => {
+    const { refused, rows, sandbox } = await asking()
+    const lines = sandbox.rows("poLines")
+    const unpriced = lines.filter((line) => line.unit_price_minor === null).length
+    expect(await rows("select count(*) from po_lines l where l.unit_price_minor is null")).toEqual([[unpriced]])
+    expect(await rows("select count(unit_price_minor) from po_lines")).toEqual([[lines.length - unpriced]])
+    expect(await refused("select max(unit_price_minor) from po_lines where unit_price_minor is not null")).toContain(
+      "EUR"
+    )
+  })
+
   test("a line has its order's currency", async () => {
     const { rows, sandbox } = await asking()
     const inCurrency = (currency) => {
@@ -144,7 +214,61 @@ describe("the zone", () => {
   })
 })
 
+test("an offset that PostgreSQL would reverse is refused", async () => {
+  const { refused, rows } = await asking()
+  const noonIn = (zone) => `select timestamptz '2027-06-17 12:00Z' at time zone ${zone}`
+  for (const zone of ["'-05:00'", "'UTC+2'", "'gmt-10'"]) expect(await refused(noonIn(zone))).toContain("sign reversed")
+  expect(await rows(noonIn("interval '-05:00'"))).toEqual([["2027-06-17T07:00:00"]])
+  expect(await rows(noonIn("'+00:00'"))).toEqual([["2027-06-17T12:00:00"]])
+})
+
+test("a test that XOS would make otherwise than PostgreSQL is not sent", async () => {
+  const { row, rows, sandbox } = await asking()
+  sandbox.update("records", row("records").id, { title: "Hauptstraße" })
+  const count = async (test) => (await rows(`select count(*) from records where ${test}`))[0][0]
+  expect(await count("upper(title) like '%STRASSE%'")).toBe(1)
+  expect(await count("description <> all(array[]::text[])")).toBe(sandbox.rows("records").length)
+})
+
+test("a habit from another database is answered with PostgreSQL's way", async () => {
+  const { refused } = await asking()
+  const cases = {
+    "select string_agg(po_number, ', ') from purchase_orders": "::text",
+    "select id from purchase_orders where po_number = 'PO-1001'": "write 1001",
+    "select issued_on + (due_on - issued_on) / 2 from invoices": "::int",
+    "select unaccent(full_name) from people": "xos_find",
+    "select datediff('day', starts_at, ends_at) from shifts": "interval",
+    "select strftime('%Y', starts_at) from shifts": "to_char"
+  }
+  for (const [sql, advice] of Object.entries(cases)) expect(await refused(sql), sql).toContain(advice)
+})
+
 describe("notes", () => {
+  test("hidden values that a total skipped are counted", async () => {
+    const { notes, rows } = await asking()
+    const [[hidden]] = await rows("select count(*) from pay_rates where rate_minor_masked")
+    const rates = "with r as (select rate_minor, rate_minor_masked, currency from pay_rates)"
+    const average = `${rates} select avg(rate_minor) from r where currency = 'USD'`
+    expect(await notes(average)).toContain(`hidden from this key in ${hidden} rows`)
+    expect(await notes(`${average} and not rate_minor_masked`)).not.toContain("hidden")
+  })
+
+  test("a day that stands for its first moment is told of", async () => {
+    const { notes } = await asking(IN_NEW_YORK)
+    const where = (test) => notes(`select count(*) from shifts where ${test}`)
+    for (const test of [
+      "between '2027-06-14' and '2027-06-17'",
+      "= '2027-06-17'",
+      "<= date '2027-06-17'",
+      "= current_date"
+    ]) {
+      expect(await where(`starts_at ${test}`), test).toContain("compare starts_at::date")
+    }
+    for (const test of ["::date <= '2027-06-17'", " < '2027-06-18'", " <= '2027-06-17 23:59'"]) {
+      expect(await where(`starts_at${test}`), test).toBe("")
+    }
+  })
+
   test("null amounts that a total skipped are counted", async () => {
     const { notes, sandbox } = await asking()
     const unpriced = sandbox.rows("poLines").filter(({ unit_price_minor }) => unit_price_minor === null).length
@@ -158,15 +282,17 @@ describe("notes", () => {
     const { notes } = await asking()
     const lines = "purchase_orders o join po_lines l on l.purchase_order_id = o.id"
     const summing = (what, from) => notes(`select o.currency, ${what} from ${from} group by 1`)
+    expect(await summing("count(o.id)", lines)).toContain("The join to po_lines repeats rows")
     expect(await summing("sum(o.tax_minor)", lines)).toContain("The join to po_lines repeats rows")
     expect(
       await summing(
         "avg(o.tax_minor + l.quantity), sum(v.payment_terms_days)",
         `${lines} left join vendors v on v.id = o.vendor_id`
       )
-    ).toMatch(/repeats rows, so a sum or average of vendors.payment_terms_days/)
+    ).toMatch(/repeats rows, so a sum, average or count of vendors.payment_terms_days/)
     for (const [what, from] of [
       ["sum(l.quantity * o.tax_minor), max(o.tax_minor)", lines],
+      ["count(*), count(l.id), count(distinct o.id)", lines],
       ["sum(o.tax_minor)", `${lines} and l.line_number = 1`],
       ["sum(o.tax_minor)", "purchase_orders o where o.id in (select purchase_order_id from po_lines)"],
       [
@@ -186,6 +312,10 @@ describe("notes", () => {
       "select count(*) from records where record_kind <> 'task'": '"Task"',
       "select count(*) from projects where project_state in ('Active', 'proposed')": '"Proposed"',
       "select count(*) filter (where currency_code = 'usd') from purchase_orders": '"USD"',
+      "select count(*) from shifts where lower(shift_state) <> 'cancelled'": "Canceled",
+      "select count(*) from shifts where shift_state is distinct from 'canceled'": '"Canceled"',
+      "select case shift_state when 'Draft' then 1 when 'canceled' then 2 end from shifts": '"Canceled"',
+      "select id from people where lower(full_name) like '%nunez%'": '"José Núñez"',
       "select id from projects where name = 'winter glow 2028'": '"Winter Glow 2028"',
       "select id from projects where name like 'winter%'": '"Winter Glow 2028"',
       "select id from people where full_name ilike '%nunez%'": '"José Núñez"',
@@ -194,6 +324,7 @@ describe("notes", () => {
         "Its values are Draft, Published, Accepted, Canceled"
     }
     for (const [sql, expected] of Object.entries(cases)) expect(await notes(sql), sql).toContain(expected)
+    expect(await notes("select id from projects where lower(name) = 'winter glow 2028'")).toBe("")
     for (const test of ["= 'Winter Glow 2028'", "ilike 'winter%'", "like 'W_nter%'", "like '%zeppelin%'"]) {
       expect(await notes(`select id from projects where name ${test} and project_state = 'Complete'`), test).toBe("")
     }

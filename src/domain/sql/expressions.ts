@@ -32,6 +32,13 @@ export const columnsIn = (expression: string): ReadonlyArray<ColumnName> =>
     alias && name ? [{ alias: unquoted(alias), name: unquoted(name) }] : []
   )
 
+/** Puts other text in place of each column for which there is some. */
+export const withColumns = (expression: string, textFor: (column: ColumnName) => string | undefined): string =>
+  expression.replace(LITERAL_OR_COLUMN, (text) => {
+    const column = asColumn(text)
+    return (column && textFor(column)) ?? text
+  })
+
 const withoutQuoted = (expression: string): string => expression.replace(QUOTED, (text) => "_".repeat(text.length))
 
 export const hasSubquery = (expression: string): boolean => /SubPlan|InitPlan|\$\d/.test(withoutQuoted(expression))
@@ -110,28 +117,46 @@ export const alternativesIn = (expression: string): ReadonlyArray<string> => {
   return opening < 0 ? [expression] : splitAt(inner.slice(opening + 1, -1), ", ")
 }
 
-/** What is inside the parentheses of each call of `sum` or `avg`. */
-export const summedIn = (expression: string): ReadonlyArray<string> =>
-  [...withoutQuoted(expression).matchAll(/\b(?:sum|avg)(?=\((?!DISTINCT))/g)].map(({ 0: name, index }) => {
-    const rest = expression.slice(index + name.length)
-    return rest.slice(1, outline(rest).indexOf(")"))
-  })
+/** What is inside the parentheses of each call of these aggregates. */
+export const summedIn = (expression: string, aggregates: ReadonlyArray<string>): ReadonlyArray<string> =>
+  [...withoutQuoted(expression).matchAll(new RegExp(`\\b(?:${aggregates.join("|")})(?=\\((?!DISTINCT))`, "g"))].map(
+    ({ 0: name, index }) => {
+      const rest = expression.slice(index + name.length)
+      return rest.slice(1, outline(rest).indexOf(")"))
+    }
+  )
 
-const TEXT_TEST = new RegExp(`\\((${NAME}\\.${NAME}) (=|<>|= ANY|<> ALL|!?~~\\*?) \\(?('(?:[^']|'')*')::text`, "g")
+const COLUMN = `${NAME}\\.${NAME}`
+const TEXT = `('(?:[^']|'')*')::text`
+const TEXT_TEST = new RegExp(
+  `\\((?:(lower|upper)\\()?(${COLUMN})\\)? (=|<>|= ANY|<> ALL|!?~~\\*?|IS DISTINCT FROM) \\(?${TEXT}`,
+  "g"
+)
+const CASE_OF_COLUMN = new RegExp(`CASE (${COLUMN}) (WHEN .*?) (?:ELSE|CASE) `, "gs")
+
+/** `CASE a WHEN 'x'` compares as `a = 'x'` does. */
+const casesIn = (expression: string): ReadonlyArray<string> =>
+  [...expression.matchAll(CASE_OF_COLUMN)].flatMap(([, column, cases = ""]) =>
+    [...cases.matchAll(new RegExp(`WHEN ${TEXT}`, "g"))].map(([, text]) => `(${column} = ${text}::text)`)
+  )
 
 export interface TextTest extends ColumnName {
   readonly operator: string
   readonly text: string
+  /** The function that changes the column's case before it is compared. */
+  readonly folding: string | undefined
 }
 
 /** Each text that a column is compared with, by equality or by LIKE (`~~`), wherever in the expression. */
 export const textsComparedIn = (expression: string): ReadonlyArray<TextTest> =>
-  [...expression.matchAll(TEXT_TEST)].flatMap(([, left = "", operator = "", right = ""]) => {
-    const column = asColumn(left)
-    const texts = operator.includes(" ")
-      ? [...unquoted(right).matchAll(/"((?:[^"\\]|\\.)*)"|[^{},]+/g)].map(
-          ([bare, inQuotes]) => inQuotes?.replace(/\\(.)/g, "$1") ?? bare
-        )
-      : [unquoted(right)]
-    return column ? texts.map((text) => ({ ...column, operator, text })) : []
-  })
+  [...[expression, ...casesIn(expression)].join(" ").matchAll(TEXT_TEST)].flatMap(
+    ([, folding, left = "", operator = "", right = ""]) => {
+      const column = asColumn(left)
+      const texts = /ANY|ALL/.test(operator)
+        ? [...unquoted(right).matchAll(/"((?:[^"\\]|\\.)*)"|[^{},]+/g)].map(
+            ([bare, inQuotes]) => inQuotes?.replace(/\\(.)/g, "$1") ?? bare
+          )
+        : [unquoted(right)]
+      return column ? texts.map((text) => ({ ...column, operator, text, folding })) : []
+    }
+  )

@@ -9,8 +9,8 @@ import { type Column, rowKeyOf, type Table } from "./tables.ts"
 import type { Usage } from "./usage.ts"
 
 /** The columns that the query reads, and those that the guards and notes on them read. */
-export const columnsRead = (table: Table, { lacksCurrency, named, needed }: Usage): ReadonlyArray<Column> => {
-  const hasBareMoney = named(table).some(lacksCurrency)
+export const columnsRead = (table: Table, { needed, needsCurrency }: Usage): ReadonlyArray<Column> => {
+  const hasBareMoney = needsCurrency(table)
   return table.columns.filter(
     (column) =>
       needed(table).includes(column) || column.name === "archived" || (column.name === "currency" && hasBareMoney)

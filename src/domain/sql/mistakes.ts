@@ -42,7 +42,18 @@ const ADVICE: ReadonlyArray<readonly [RegExp, string]> = [
   ],
   [/for type uuid/, "An id is a UUID. To go by a name or number, join to the table that has it."],
   [/date\/time field value|for type (?:date|timestamp)/, "Write a date as '2027-06-17', a time as '2027-06-17 14:00'."],
-  [/^function .*numeric.* does not exist/, "Where a whole number is needed, cast with ::int. Note that 7/2 is 3.5."],
+  [/^function unaccent/, "To find a name however it is accented, call xos_find."],
+  [/^function (?:string_agg|lpad|rpad|lower|upper|length)\(numeric|numeric !?~~/, "Cast the number with ::text."],
+  [/for type numeric/, "The column is a number, so write 1001 and not 'PO-1001'."],
+  [
+    /^function (?:date_?diff|date_?add|date_sub|timestampdiff|julianday)\(/,
+    "Subtract times with -, and add as in + interval '7 days'."
+  ],
+  [/^function (?:strftime|date_format|year|month|day)\(/, "Use to_char(x, 'YYYY-MM') or extract(year from x)."],
+  [
+    /date [+-] (?:numeric|bigint)|^function .*numeric.* does not exist/,
+    "Where a whole number is needed, cast with ::int. Note that 7/2 is 3.5."
+  ],
   [/^function m(?:in|ax)\(uuid\)/, "Cast the id with ::text."],
   [/^division by zero/, "Divide by nullif(x, 0)."]
 ]

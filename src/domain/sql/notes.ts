@@ -27,6 +27,28 @@ const unpricedNotes = ({ column, rows, table }: Used): ReadonlyArray<string> => 
     : []
 }
 
+const maskedNotes = ({ column, rows, table }: Used): ReadonlyArray<string> => {
+  const count = rows.filter((row) => column.mask?.valueIn(row)).length
+  return count > 0
+    ? [
+        `${table.name}.${column.name} is hidden from this key in ${counted(count, "row")}, which sums and comparisons skip.`
+      ]
+    : []
+}
+
+const UP_TO_MIDNIGHT = /\((\w+)\.(\w+) (<=|=) (?:'([\d-]+)(?: 00:00:00[\d:+-]*)?'::(?:date|timestamp)|CURRENT_DATE\))/g
+
+/** A filter in `xos_list` takes a day for the whole day. PostgreSQL takes it for the day's first moment. */
+const midnightNotes = ({ expressions, scans }: Plan): ReadonlyArray<string> =>
+  [...expressions.join(" ").matchAll(UP_TO_MIDNIGHT)].flatMap(([, alias, name, operator, day = "today"]) => {
+    const table = scans.find((scan) => scan.alias === alias)?.table
+    return table && columnNamed(table, name)?.type === "timestamptz"
+      ? [
+          `${table.name}.${name} is a time, so "${operator}" ${day} leaves out all of that day after 00:00. For the whole day, compare ${name}::date.`
+        ]
+      : []
+  })
+
 /** Some row of `from` matches several rows of `to` on all these equalities, which are between the same two scans. */
 const matchesSeveral = (found: Found, joins: ReadonlyArray<Join>): boolean => {
   const tuplesOf = (side: "from" | "to"): ReadonlyArray<string> =>
@@ -57,7 +79,7 @@ const repeatNotes = (found: Found, { sums }: Plan): ReadonlyArray<string> =>
     const summed = listed(over.map(({ column, scan }) => `${scan.table.name}.${column.name}`))
     return repeater
       ? [
-          `The join to ${repeater.table.name} repeats rows, so a sum or average of ${summed} counts some of them more than once. Total each table in a subquery before joining.`
+          `The join to ${repeater.table.name} repeats rows, so a sum, average or count of ${summed} takes some of them more than once. Total each table in a subquery before joining, or use count(distinct …).`
         ]
       : []
   })
@@ -75,7 +97,10 @@ export const notesOn = (
     )
   return [
     ...repeatNotes(found, plan),
-    ...used.filter(({ column }) => hasTotals || isCompared(column)).flatMap(unpricedNotes),
+    ...midnightNotes(plan),
+    ...used
+      .filter(({ column }) => hasTotals || isCompared(column))
+      .flatMap((one) => [...unpricedNotes(one), ...maskedNotes(one)]),
     ...archivedNotes(contents, usage),
     ...[...contents.keys()].flatMap(({ list }) => [
       ...(hasTotals ? arithmeticNotes(list.resource, fields) : []),

@@ -14,7 +14,12 @@ export interface PlanNode {
   readonly "Merge Cond"?: string
   readonly "Join Filter"?: string
   readonly "Sort Key"?: ReadonlyArray<string>
-  readonly "Grouping Sets"?: unknown
+  readonly "CTE Name"?: string
+  readonly "Group Key"?: ReadonlyArray<string>
+  readonly "Grouping Sets"?: ReadonlyArray<
+    Partial<Record<"Group Keys" | "Hash Keys", ReadonlyArray<ReadonlyArray<string>>>>
+  >
+  readonly Window?: string
   readonly Alias?: string
   readonly Filter?: string
   readonly Output?: ReadonlyArray<string>
@@ -45,7 +50,7 @@ export interface Join {
   readonly to: ScanColumn
 }
 
-/** A `sum` or `avg` over the rows of some scans, and the equalities of the joins that feed it. */
+/** A `sum`, `avg` or `count` over the rows of some scans, and the equalities of the joins that feed it. */
 export interface Sum {
   readonly over: ReadonlyArray<ScanColumn>
   readonly joins: ReadonlyArray<Join>
@@ -188,7 +193,9 @@ export const readPlan = (
     }
     // Any other node may hold rows from elsewhere under its first input's names, as a UNION does.
     if (!GROUPING.includes(type) && !WHOLE_INPUT.includes(type)) return NOTHING
-    for (const argument of [...(node.Output ?? []), node.Filter ?? ""].flatMap(summedIn)) {
+    for (const argument of [...(node.Output ?? []), node.Filter ?? ""].flatMap((output) =>
+      summedIn(output, ["sum", "avg", "count"])
+    )) {
       const named = columnsIn(argument)
       const over = first.columns.filter(
         (own) => !own.isGrouped && named.some(({ alias, name }) => alias === own.alias && name === own.name)

@@ -76,7 +76,12 @@ const compared = (column: Column, comparison: Comparison): Reading => {
   const operator = OPERATORS[comparison.operator]
   // Text is never pushed as a range: XOS's collation may not be the engine's.
   if (!operator || !(operator === "in" || operator === "not_in" ? SCALAR : ORDERED).includes(column.type)) return UNREAD
-  const hasValue: Proposal = { column, operator: "is_null", values: [false] }
+  // `<> ALL` of an empty list is true even of null. Such a list is never sent, and this must not be sent without it.
+  const hasValue: Proposal = {
+    column,
+    operator: "is_null",
+    values: `array(select false from ${itemsOf(comparison)} limit 1)`
+  }
   const proposal = { column, operator, values: exactValues(column, comparison) }
   return { proposals: operator === "not_in" ? [proposal, hasValue] : [proposal], isExact: true }
 }
@@ -134,7 +139,8 @@ const read = (conjunct: string, columnOf: (expression: string | undefined) => Co
   if (!comparison || !isConstant(comparison.right)) return UNREAD
   const bare = columnOf(comparison.left)
   if (bare) return compared(bare, comparison)
-  const folded = columnOf(/^(?:lower|upper)\((.*)\)$/s.exec(comparison.left)?.[1])
+  // Not `upper`, which makes SS of ß.
+  const folded = columnOf(/^lower\((.*)\)$/s.exec(comparison.left)?.[1])
   if (folded) return /^(?:=|~~\*?)$/.test(comparison.operator) ? containing(folded, comparison.right) : UNREAD
   const day = floored(comparison.left)
   const instant = columnOf(day.inner)

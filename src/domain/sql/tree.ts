@@ -6,6 +6,8 @@ export interface Tree {
   readonly functions: ReadonlyArray<string>
   readonly relations: ReadonlyArray<string>
   readonly subqueries: ReadonlyMap<string, ReadonlyArray<string>>
+  /** The column names of subqueries and CTEs alike, by alias. Good for a guard, but not sure enough to fetch by. */
+  readonly derived: ReadonlyMap<string, ReadonlyArray<string>>
   readonly usesWholeRows: boolean
   readonly hasTotals: boolean
   readonly locksOrSamples: boolean
@@ -19,14 +21,28 @@ const numbersAfter = (tree: string, labels: string): ReadonlyArray<string> => [
   ...new Set([...tree.matchAll(new RegExp(` :(?:${labels}) ([1-9]\\d*)`, "g"))].map(([, number = ""]) => number))
 ]
 
+const ENTRY = /:eref \{ALIAS :aliasname (\w+) :colnames \(((?:"[\w?]+" ?)*)\)\} :rtekind (\d+)/g
+const [SUBQUERY, CTE] = ["1", "6"]
+
+const namesIn = (list = ""): ReadonlyArray<string> => list.replaceAll('"', "").split(" ")
+
+const derivedIn = (tree: string): Tree["derived"] => {
+  const entries = [...tree.matchAll(ENTRY)].filter(([, , , kind]) => kind === SUBQUERY || kind === CTE)
+  return new Map(
+    [...groupBy(entries, ([, alias = ""]) => alias)].flatMap(([alias, [first, ...others]]) =>
+      others.every((other) => other[2] === first?.[2]) ? [[alias, namesIn(first?.[2])] as const] : []
+    )
+  )
+}
+
 /** EXPLAIN tells namesakes apart by adding a number, so only a name that is used once can be trusted. */
 const subqueriesIn = (tree: string): Tree["subqueries"] => {
-  const entries = tree.matchAll(/:eref \{ALIAS :aliasname (\w+) :colnames \(((?:"[\w?]+" ?)*)\)\} :rtekind (\d+)/g)
+  const entries = tree.matchAll(ENTRY)
   return new Map(
     [...groupBy(entries, ([, alias = ""]) => alias)].flatMap(([alias, [only, ...others]]) => {
-      const names = (only?.[2] ?? "").replaceAll('"', "").split(" ")
+      const names = namesIn(only?.[2])
       const isClear = others.length === 0 && !/_\d+$/.test(alias) && new Set(names).size === names.length
-      return isClear && only?.[3] === "1" ? [[alias, names] as const] : []
+      return isClear && only?.[3] === SUBQUERY ? [[alias, names] as const] : []
     })
   )
 }
@@ -36,6 +52,7 @@ export const readTree = (tree: string): Tree => ({
   functions: numbersAfter(tree, "funcid|opfuncid|aggfnoid|winfnoid"),
   relations: numbersAfter(tree, "relid"),
   subqueries: subqueriesIn(tree),
+  derived: derivedIn(tree),
   usesWholeRows: tree.includes(" :varattno 0 "),
   hasTotals: / :has(?:Aggs|WindowFuncs) true/.test(tree),
   locksOrSamples: / :hasForUpdate true| :tablesample \{/.test(tree),

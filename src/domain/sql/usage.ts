@@ -1,5 +1,7 @@
 import type { ResultColumn } from "./cells.ts"
 import type { Column, Table } from "./tables.ts"
+import { withoutComments, withoutNullTests, wordsIn } from "./text.ts"
+import type { Total } from "./totals.ts"
 
 /** Which columns a query uses. */
 export interface Usage {
@@ -9,6 +11,8 @@ export interface Usage {
   readonly named: (table: Table) => ReadonlyArray<Column>
   /** The column is money, and the query names no currency. */
   readonly lacksCurrency: (column: Column) => boolean
+  /** A guard has to know the currency of the table's amounts. */
+  readonly needsCurrency: (table: Table) => boolean
   /** The column can be masked, and the query does not name its mask. */
   readonly lacksMask: (column: Column) => boolean
   /** Either of those, so a guard has to see the column's values in all the rows. */
@@ -18,12 +22,15 @@ export interface Usage {
 export interface Mentions {
   readonly tables: ReadonlyArray<Table>
   readonly dependsOn: (table: Table, column: Column) => boolean
-  readonly words: ReadonlySet<string>
+  readonly sql: string
+  readonly totals: ReadonlyArray<Total>
   readonly shown: ReadonlyArray<ResultColumn>
   readonly usesWholeRows: boolean
 }
 
-export const usageOf = ({ dependsOn, shown, tables, usesWholeRows, words }: Mentions): Usage => {
+export const usageOf = ({ dependsOn, shown, sql, tables, totals, usesWholeRows }: Mentions): Usage => {
+  const code = withoutComments(sql)
+  const [words, valued] = [wordsIn(code), wordsIn(withoutNullTests(code))]
   const isShown = (name: string): boolean => shown.some((column) => column.name === name)
   const needed = (table: Table): ReadonlyArray<Column> =>
     table.columns.filter((column) => usesWholeRows || dependsOn(table, column))
@@ -36,7 +43,17 @@ export const usageOf = ({ dependsOn, shown, tables, usesWholeRows, words }: Ment
     ({ role, type }) =>
       role === "currency" || role === "parent's currency" || (role === "money" && type === "jsonb" && showsObjects)
   )
-  const lacksCurrency = ({ role }: Column): boolean => role === "money" && !mindsCurrency
+  const lacksCurrency = ({ name, role }: Column): boolean =>
+    role === "money" && !mindsCurrency && (valued.has(name) || isShown(name) || !words.has(name) || usesWholeRows)
+  const needsCurrency = (table: Table): boolean =>
+    named(table).some(lacksCurrency) || totals.some(({ amount }) => amount.scan.table === table)
   const lacksMask = ({ mask }: Column): boolean => mask !== undefined && !allNamed.includes(mask)
-  return { needed, named, lacksCurrency, lacksMask, isGuarded: (column) => lacksCurrency(column) || lacksMask(column) }
+  return {
+    needed,
+    named,
+    lacksCurrency,
+    needsCurrency,
+    lacksMask,
+    isGuarded: (column) => lacksCurrency(column) || lacksMask(column)
+  }
 }

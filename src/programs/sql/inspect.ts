@@ -7,11 +7,12 @@ import { tooLarge } from "../../domain/sql/limits.ts"
 import { type Plan, type PlanNode, readPlan } from "../../domain/sql/plan.ts"
 import { AS_READER, createTables, script, setZone } from "../../domain/sql/statements.ts"
 import type { Table } from "../../domain/sql/tables.ts"
-import { ONLY_SELECT, wordsIn, wrapped } from "../../domain/sql/text.ts"
+import { ONLY_SELECT, wrapped } from "../../domain/sql/text.ts"
 import { type Top, topOf } from "../../domain/sql/top.ts"
+import { type Total, totalsIn } from "../../domain/sql/totals.ts"
 import { limitIn, readTree, type Tree } from "../../domain/sql/tree.ts"
 import { type Usage, usageOf } from "../../domain/sql/usage.ts"
-import { FAR_ZONES, type ZoneUse } from "../../domain/sql/zones.ts"
+import { checkOffsets, FAR_ZONES, type ZoneUse } from "../../domain/sql/zones.ts"
 import { listed } from "../../domain/text.ts"
 import type { EngineError, Execute } from "../../layers/SqlEngine.ts"
 import { type Filters, filtersOf } from "./filters.ts"
@@ -32,6 +33,7 @@ export interface Inspection {
   readonly top: Top | undefined
   readonly usage: Usage
   readonly hasTotals: boolean
+  readonly totals: ReadonlyArray<Total>
   readonly zoneUse: ZoneUse
 }
 
@@ -111,20 +113,23 @@ export const inspect = Effect.fnUntraced(function* (
   }
   if (facts.foreign.length > 0) {
     return yield* refuse(
-      `Only XOS's resources are tables, and not ${listed(facts.foreign)}. xos_list_resources finds them, and "select * from a_table limit 0" shows its columns.`
+      `Only XOS's resources are tables, and not PostgreSQL's own (${listed(facts.foreign)}). xos_list_resources finds them, and "select * from a_table limit 0" shows its columns.`
     )
   }
+  yield* checkOffsets(view.definition)
 
   const tables = question.tables.filter(({ name }) => facts.ours.includes(name))
+  const root = yield* explain(execute, sql)
+  const plan = readPlan(root, tables, tree.subqueries)
+  const totals = totalsIn(root, plan, tree.derived)
   const usage = usageOf({
     tables,
     dependsOn: (table, column) => facts.columns.includes(`${table.name}.${column.name}`),
-    words: wordsIn(sql),
+    sql,
+    totals,
     shown,
     usesWholeRows: tree.usesWholeRows
   })
-  const root = yield* explain(execute, sql)
-  const plan = readPlan(root, tables, tree.subqueries)
 
   const mayUseZone = tree.hasInstants && (tree.readsSettings || facts.stable.length > 0)
   const isLocal = tree.hasTimeLiterals && (yield* hasLocalLiterals(execute, sql))
@@ -137,6 +142,7 @@ export const inspect = Effect.fnUntraced(function* (
     top: topOf(root, plan, limitIn(view.definition)),
     usage,
     hasTotals: tree.hasTotals,
+    totals,
     zoneUse: isLocal || movesWithZone ? "certain" : mayUseZone ? "possible" : showsInstants ? "shown" : "none"
   }
 })

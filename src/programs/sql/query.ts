@@ -5,6 +5,7 @@ import type { Contract } from "../../domain/contract/Contract.ts"
 import { checkGuards } from "../../domain/sql/guards.ts"
 import { tooLarge } from "../../domain/sql/limits.ts"
 import { toMistake } from "../../domain/sql/mistakes.ts"
+import { checkTotals } from "../../domain/sql/mixing.ts"
 import { notesOn } from "../../domain/sql/notes.ts"
 import { type Source, sourcesIn } from "../../domain/sql/sources.ts"
 import { tablesNamed } from "../../domain/sql/tables.ts"
@@ -82,6 +83,7 @@ const answer = Effect.fnUntraced(function* (
     whole
   })
   yield* checkGuards(contents, inspection)
+  yield* checkTotals(contents, found, inspection.totals)
 
   const [first, ...others] = yield* onEngine((execute) =>
     compute(execute, { sql, tables, zones }, inspection, contents, limit)

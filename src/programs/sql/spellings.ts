@@ -23,7 +23,8 @@ const isPattern = ({ operator }: TextTest): boolean => operator.includes("~~")
 
 const piecesOf = (test: TextTest): ReadonlyArray<string> => (isPattern(test) ? test.text.split("%") : [test.text])
 
-const matches = (test: TextTest, stored: string): boolean => {
+const matches = (test: TextTest, value: string): boolean => {
+  const stored = test.folding === "lower" ? value.toLowerCase() : test.folding === "upper" ? value.toUpperCase() : value
   if (!isPattern(test)) return stored === test.text
   const fold = (text: string): string => (test.operator.endsWith("*") ? text.toLowerCase() : text)
   return piecesOf(test).every((piece) => fold(stored).includes(fold(piece)))
@@ -36,7 +37,7 @@ const comparedIn = ({ expressions, scans }: Plan): ReadonlyArray<Compared> => {
     const isPlain = test.text !== "" && !(isPattern(test) && /[_\\]/.test(test.text))
     return table && column && isPlain ? [{ ...test, table, column }] : []
   })
-  const distinct = new Map(all.map((one) => [`${one.table.name}.${one.name}=${one.text}`, one]))
+  const distinct = new Map(all.map((one) => [`${one.table.name}.${one.name} ${one.folding}=${one.text}`, one]))
   return [...distinct.values()].slice(0, MOST_TEXTS_CHECKED)
 }
 
@@ -68,7 +69,8 @@ export const spellingNotes = (fetcher: Fetcher, plan: Plan, contents: Contents):
         near = [...near, ...(yield* storedWith(fetcher, one, piece)).filter(isNear)]
     }
     if (near.some((stored) => matches(one, stored))) return []
-    const opening = `No ${table.name}.${column.name} is ${isPattern(one) ? "like " : ""}${quote(text)}`
+    const name = `${table.name}.${column.name}`
+    const opening = `No ${one.folding ? `${one.folding}(${name})` : name} is ${isPattern(one) ? "like " : ""}${quote(text)}`
     if (near.length > 0) return [`${opening}, as case and accents count. XOS has ${quoted(new Set(near), 5)}.`]
     return column.values ? [`${opening}. Its values are ${listed(column.values)}.`] : []
   })
