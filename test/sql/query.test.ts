@@ -1,4 +1,5 @@
 import { Schema } from "effect"
+import * as Effect from "effect/Effect"
 import { describe, expect, onTestFinished, test } from "vitest"
 import { defineTool } from "../../src/index.ts"
 import { runWholeQuery } from "../../src/programs/sql/query.ts"
@@ -110,17 +111,22 @@ test("a program gets, beside the result, the whole rows that it was worked out f
     description: "Runs the query.",
     annotations: { readOnlyHint: true },
     input: Schema.Struct({ limit: Schema.Number }),
-    run: ({ limit }) => runWholeQuery(sql, { limit, whole: "poLines" })
+    run: ({ limit }) =>
+      Effect.map(runWholeQuery(sql, { limit, whole: "poLines" }), (answer) => ({
+        ...answer,
+        sources: answer.sources.map(({ list, rows }) => ({ resource: list.resource, rows: rows.map(({ row }) => row) }))
+      }))
   })
   const { close, error, ok } = await inProcess(sandbox, {}, { toolList: [tool] })
   onTestFinished(close)
   const lines = sandbox.rows("poLines").filter(({ purchase_order_id }) => purchase_order_id === order.id)
-  const { columns, read, rows } = await ok("raise", { limit: 100 })
+  const { columns, rows, sources } = await ok("raise", { limit: 100 })
   expect(columns).toEqual([
     { name: "id", kind: "text" },
     { name: "unit_price_minor", kind: "number" }
   ])
   expect(rows).toEqual(lines.map(({ id, unit_price_minor }) => [id, Math.round((unit_price_minor * 107) / 100)]))
+  const read = sources.find(({ resource }) => resource === "poLines").rows
   expect(read).toMatchObject(lines.map(({ description, id, updated_at }) => ({ id, description, updated_at })))
   expect((await error("raise", { limit: 2 })).error).toBe("query_too_large")
 })
