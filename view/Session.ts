@@ -1,7 +1,7 @@
 // What the page shows, and what its buttons do. The server decides where a plan stands; this only asks it.
 import { newsOf } from "../src/domain/page/news.ts"
 import type { Opened } from "../src/domain/page/protocol.ts"
-import type { Standing } from "../src/domain/page/standing.ts"
+import type { PlanStatus } from "../src/domain/page/status.ts"
 import { asProblem, type Problem, type Server } from "./server.ts"
 
 export type Activity = "applying" | "discarding" | "planning the undo" | "opening"
@@ -41,7 +41,7 @@ export class Session {
     await this.show(planId)
     for (const wait of LOOKS_AFTER_OPENING_MILLIS) {
       await sleep(wait)
-      if (this.screen.plan?.standing.state === "waiting") await this.look()
+      if (this.screen.plan?.status.state === "waiting") await this.follow()
     }
   }
 
@@ -50,18 +50,18 @@ export class Session {
   }
 
   /** Asks where the plan stands, and keeps asking for as long as anyone is applying it. */
-  async look(): Promise<void> {
+  async follow(): Promise<void> {
     if (this.isLooking) return
     this.isLooking = true
     while (this.screen.plan) {
       const shown = this.screen.plan
-      const standing = await this.server.standing(shown.standing.plan_id).catch(() => undefined)
+      const status = await this.server.status(shown.status.plan_id).catch(() => undefined)
       // An answer that a newer one has overtaken is dropped.
-      if (standing && this.screen.plan === shown) this.setPlan({ ...shown, standing: this.asShown(standing) })
-      if (standing && shown.standing.state === "applying" && this.screen.problem?.code === "no_answer")
+      if (status && this.screen.plan === shown) this.setPlan({ ...shown, status: this.asShown(status) })
+      if (status && shown.status.state === "applying" && this.screen.problem?.code === "no_answer")
         this.update({ problem: undefined })
-      if (this.screen.busy !== "applying" && this.screen.plan.standing.state !== "applying") break
-      await sleep(standing ? PROGRESS_MILLIS : AFTER_NO_ANSWER_MILLIS)
+      if (this.screen.busy !== "applying" && this.screen.plan.status.state !== "applying") break
+      await sleep(status ? PROGRESS_MILLIS : AFTER_NO_ANSWER_MILLIS)
     }
     this.isLooking = false
   }
@@ -69,14 +69,14 @@ export class Session {
   /** One click is the yes for the whole plan, however many calls that takes. */
   apply(): Promise<void> {
     return this.actOnPlan("applying", async (plan) => {
-      const { secret: first, standing } = plan
-      this.setPlan({ ...plan, standing: this.asShown(standing) })
-      void this.look()
-      let [secret, applied, idleCalls] = [first, standing.counts.applied, 0]
+      const { secret: first, status } = plan
+      this.setPlan({ ...plan, status: this.asShown(status) })
+      void this.follow()
+      let [secret, applied, idleCalls] = [first, status.counts.applied, 0]
       while (secret !== undefined && idleCalls < MOST_CALLS_WITHOUT_PROGRESS) {
-        secret = (await this.server.apply(standing.plan_id, secret)).secret
+        secret = (await this.server.apply(status.plan_id, secret)).secret
         if (secret !== undefined) await sleep(BETWEEN_CALLS_MILLIS)
-        const now = this.screen.plan?.standing.counts.applied ?? applied
+        const now = this.screen.plan?.status.counts.applied ?? applied
         idleCalls = now > applied ? 0 : idleCalls + 1
         applied = now
       }
@@ -84,12 +84,12 @@ export class Session {
   }
 
   discard(): Promise<void> {
-    return this.actOnPlan("discarding", ({ standing }) => this.server.discard(standing.plan_id))
+    return this.actOnPlan("discarding", ({ status }) => this.server.discard(status.plan_id))
   }
 
   /** Shows the undo as a plan of its own. It is applied like any other. */
   async undo(): Promise<void> {
-    const id = this.screen.plan?.standing.plan_id
+    const id = this.screen.plan?.status.plan_id
     if (id !== undefined) await this.during("planning the undo", async () => this.open(await this.server.planUndo(id)))
   }
 
@@ -99,22 +99,22 @@ export class Session {
   }
 
   /** From the click until the server says how it ended, a plan is being applied: between calls, and if contact is lost. */
-  private asShown(standing: Standing): Standing {
-    return this.screen.busy === "applying" ? { ...standing, state: "applying" } : standing
+  private asShown(status: PlanStatus): PlanStatus {
+    return this.screen.busy === "applying" ? { ...status, state: "applying" } : status
   }
 
   private setPlan(plan: Opened): void {
     this.update({ plan })
-    this.report(plan.standing)
+    this.report(plan.status)
   }
 
   private async open(planId: string): Promise<void> {
     this.setPlan(await this.server.open(planId))
   }
 
-  private report(standing: Standing): void {
-    const { plan_id, state } = standing
-    const [news, earlier] = [newsOf(standing), this.news.get(plan_id)]
+  private report(status: PlanStatus): void {
+    const { plan_id, state } = status
+    const [news, earlier] = [newsOf(status), this.news.get(plan_id)]
     if (news === earlier || (state === "waiting" && earlier === undefined)) return
     this.news.set(plan_id, news)
     this.tellModel([...this.news.values()].join("\n"))
@@ -125,18 +125,18 @@ export class Session {
     this.update({ busy, problem: undefined })
     const problem = await work().then(() => undefined, asProblem)
     this.update({ busy: undefined, problem })
-    if (this.screen.plan?.standing.state === "applying") void this.look()
+    if (this.screen.plan?.status.state === "applying") void this.follow()
   }
 
   /** However the work ends, the plan is then opened afresh: that gives its true state, and a new secret. */
   private async actOnPlan(busy: Activity, work: (plan: Opened) => Promise<unknown>): Promise<void> {
     const { plan } = this.screen
     if (!plan) return
-    const { plan_id, undoes } = plan.standing
+    const { plan_id, undoes } = plan.status
     await this.during(busy, () =>
       work(plan).finally(async () => {
         await this.open(plan_id)
-        if (undoes !== undefined && this.news.has(undoes)) this.report(await this.server.standing(undoes))
+        if (undoes !== undefined && this.news.has(undoes)) this.report(await this.server.status(undoes))
       })
     )
   }

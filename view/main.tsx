@@ -42,8 +42,8 @@ app.addEventListener("toolresult", ({ isError, structuredContent }) => {
 })
 
 // The plan may have been applied or undone elsewhere while the person was away.
-window.addEventListener("focus", () => void session.look())
-document.documentElement.addEventListener("pointerenter", () => void session.look())
+window.addEventListener("focus", () => void session.follow())
+document.documentElement.addEventListener("pointerenter", () => void session.follow())
 
 draw()
 void app.connect().then(followHost)

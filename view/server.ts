@@ -2,7 +2,7 @@
 import type { App } from "@modelcontextprotocol/ext-apps"
 import { asArray, asRow, asText, type Row } from "../src/domain/json.ts"
 import { type Applied, FOR_THE_PAGE, type Opened, PAGE_TOOLS } from "../src/domain/page/protocol.ts"
-import type { Standing } from "../src/domain/page/standing.ts"
+import type { PlanStatus } from "../src/domain/page/status.ts"
 
 /** Why a call did not do what was asked. `failures` are the writes that failed, as xos_apply reports them. */
 export class Problem extends Error {
@@ -20,7 +20,7 @@ export const asProblem = (cause: unknown): Problem =>
 
 export interface Server {
   readonly open: (planId: string) => Promise<Opened>
-  readonly standing: (planId: string) => Promise<Standing>
+  readonly status: (planId: string) => Promise<PlanStatus>
   readonly apply: (planId: string, secret: string) => Promise<Applied>
   readonly discard: (planId: string) => Promise<unknown>
   /** Gives the id of the undo's plan. Nothing is undone yet. */
@@ -47,7 +47,7 @@ export const serverBehind = (app: App): Server => {
   }
   return {
     open: (plan_id) => fetchForThePage(PAGE_TOOLS.open, { plan_id }),
-    standing: (plan_id) => fetchForThePage(PAGE_TOOLS.standing, { plan_id }),
+    status: (plan_id) => fetchForThePage(PAGE_TOOLS.status, { plan_id }),
     apply: (plan_id, secret) => fetchForThePage(PAGE_TOOLS.apply, { plan_id, secret }),
     discard: (plan_id) => call(PAGE_TOOLS.discard, { plan_id }),
     planUndo: async (undo) => asText((await call("xos_plan", { undo })).body.plan_id)

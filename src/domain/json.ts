@@ -18,8 +18,8 @@ export const parseJson = (text: string): unknown => {
   }
 }
 
-export const pick = (row: Row, names: Iterable<string>): Row =>
-  Object.fromEntries([...names].filter((name) => Object.hasOwn(row, name)).map((name) => [name, row[name]]))
+export const pick = <A>(row: Readonly<Record<string, A>>, names: Iterable<string>): Readonly<Record<string, A>> =>
+  Object.fromEntries([...names].filter((name) => Object.hasOwn(row, name)).map((name) => [name, row[name] as A]))
 
 export const omit = (row: Row, names: ReadonlyArray<string>): Row =>
   Object.fromEntries(Object.entries(row).filter(([name]) => !names.includes(name)))

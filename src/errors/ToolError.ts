@@ -114,7 +114,10 @@ export class ContractUnavailable extends Data.TaggedError("ContractUnavailable")
   readonly cause?: unknown
 }> {}
 
-export class InvalidConfiguration extends Data.TaggedError("InvalidConfiguration")<{ readonly detail: string }> {
+export class InvalidConfiguration extends Data.TaggedError("InvalidConfiguration")<{
+  readonly detail: string
+  readonly cause?: unknown
+}> {
   override get message(): string {
     return this.detail
   }

@@ -1,3 +1,4 @@
+import * as Arr from "effect/Array"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -66,7 +67,7 @@ export class Rows extends Context.Tag("xos-mcp/Rows")<
     this,
     Effect.gen(function* () {
       const matching = makeMatching(yield* Reader)
-      const zones = yield* Ref.make({ names: [] as ReadonlyArray<string>, until: Number.NEGATIVE_INFINITY })
+      const zones = yield* Ref.make({ names: Arr.empty<string>(), until: Number.NEGATIVE_INFINITY })
       const relatedFor = (query: Query): Related => new Related(pathsIn(query))
 
       /** The answer stands without this hint, so a failure to look is no failure of the call. */

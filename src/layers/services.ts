@@ -53,7 +53,7 @@ export const ServerLayer: Layer.Layer<ServerServices, never, XosConfig | HttpCli
   Exports.layer
 )
 
-export const CallerLayer: Layer.Layer<
+const CallerLayer: Layer.Layer<
   CallerServices,
   never,
   XosConfig | HttpClient | ServerServices | Credential | WritePolicy

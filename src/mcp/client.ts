@@ -40,9 +40,12 @@ export const clientOf = (
     const unasked: Answer = hasPage ? "needs the page" : "cannot ask"
     if (!server.getClientCapabilities()?.elicitation?.form) return Effect.succeed(unasked)
     const request = { method: "elicitation/create", params: { message: scrub(question), requestedSchema: YES_OR_NO } }
-    return Effect.match(
+    return Effect.matchEffect(
       Effect.tryPromise((signal) => extra.sendRequest(request, ElicitResultSchema, { signal, timeout: NO_TIMEOUT })),
-      { onSuccess: answerOf, onFailure: () => unasked }
+      {
+        onSuccess: (result) => Effect.succeed(answerOf(result)),
+        onFailure: ({ cause }) => Effect.as(Effect.logDebug("The client could not ask:", String(cause)), unasked)
+      }
     )
   }
 })

@@ -21,13 +21,13 @@ const open = defineTool({
   run: ({ plan_id }) => Effect.flatMap(actions, ({ openPage }) => openPage(plan_id))
 })
 
-const standing = defineTool({
-  name: PAGE_TOOLS.standing,
+const status = defineTool({
+  name: PAGE_TOOLS.status,
   title: "Follow a plan",
   description: "For the review page: how far a plan has got.",
   annotations: { readOnlyHint: true },
   input: OnePlan,
-  run: ({ plan_id }) => Effect.flatMap(actions, ({ standingForPage }) => standingForPage(plan_id))
+  run: ({ plan_id }) => Effect.flatMap(actions, ({ statusForPage }) => statusForPage(plan_id))
 })
 
 const apply = defineTool({
@@ -49,4 +49,4 @@ const discard = defineTool({
   run: ({ plan_id }) => Effect.flatMap(actions, ({ discardPlan }) => discardPlan(plan_id))
 })
 
-export const pageTools: ReadonlyArray<Tool<Services>> = [open, standing, apply, discard]
+export const pageTools: ReadonlyArray<Tool<Services>> = [open, status, apply, discard]

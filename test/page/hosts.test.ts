@@ -5,7 +5,7 @@ import { inProcess } from "../support/inProcess.ts"
 import { pageOn, WITH_PAGES } from "./support.ts"
 
 const WRITES = ["--write", "all"]
-const PAGE_TOOLS = ["xos_page_open", "xos_page_standing", "xos_page_apply", "xos_page_discard"]
+const PAGE_TOOLS = ["xos_page_open", "xos_page_status", "xos_page_apply", "xos_page_discard"]
 
 test.each([
   ["no extension", {}],

@@ -12,7 +12,7 @@ export const pageOn = (client) => {
   return {
     call,
     open: async (plan_id) => (await call("xos_page_open", { plan_id })).page,
-    standing: async (plan_id) => (await call("xos_page_standing", { plan_id })).page,
+    status: async (plan_id) => (await call("xos_page_status", { plan_id })).page,
     apply: (plan_id, secret) => call("xos_page_apply", { plan_id, secret }),
     discard: (plan_id) => call("xos_page_discard", { plan_id })
   }

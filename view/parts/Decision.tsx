@@ -22,7 +22,7 @@ interface Choice {
 export const Decision = ({ plan, screen: { busy, problem }, session }: DecisionProps): JSX.Element => {
   const { count, words } = useVoice()
   const status = useRef<HTMLParagraphElement>(null)
-  const { counts, state, undoes, undone_by } = plan.standing
+  const { counts, state, undoes, undone_by } = plan.status
   const { all, applied } = tallyOf(plan)
   const isRunning = state === "applying"
   const hasBegun = counts.applied + counts.unknown > 0

@@ -16,12 +16,12 @@ interface FailuresProps {
   readonly problem: Problem | undefined
 }
 
-export const Failures = ({ plan: { review, standing }, problem }: FailuresProps): JSX.Element | null => {
+export const Failures = ({ plan: { review, status }, problem }: FailuresProps): JSX.Element | null => {
   const voice = useVoice()
   const { words } = voice
   const failures = review.steps.flatMap((step) =>
     step.rows.flatMap((row) => {
-      const write = standing.writes[row.write]
+      const write = status.writes[row.write]
       const told = problem?.failures.find(
         ({ id, label, operation_id }) =>
           operation_id === step.operation_id && (id === null ? row.label === label : row.id === id)

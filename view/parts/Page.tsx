@@ -11,7 +11,7 @@ import { Decision } from "./Decision.tsx"
 import { Steps } from "./Steps.tsx"
 
 const headingOf = (plan: Opened, { count, words }: Voice): string => {
-  const [{ state, undoes }, { all }] = [plan.standing, tallyOf(plan)]
+  const [{ state, undoes }, { all }] = [plan.status, tallyOf(plan)]
   if (all === 0) return undoes ? words.nothingToUndo : words.nothingToDo
   if (state === "waiting") return (undoes ? words.undoToReview : words.toReview)(count(all))
   return (undoes ? words.undoOf : words.planOf)(count(all))
@@ -22,7 +22,7 @@ const Header = ({ plan, takesFocus }: { readonly plan: Opened; readonly takesFoc
   const heading = useRef<HTMLHeadingElement>(null)
   useEffect(() => (takesFocus ? heading.current?.focus() : undefined), [takesFocus])
   const { organization } = plan.review
-  const { state, writes } = plan.standing
+  const { state, writes } = plan.status
   return (
     <header>
       <div>
@@ -52,12 +52,12 @@ export const Page = ({ screen, session }: { readonly screen: Screen; readonly se
         {problem && <p class="detail">{foreign(problem.message)}</p>}
       </main>
     )
-  shown.add(plan.standing.plan_id)
+  shown.add(plan.status.plan_id)
   return (
-    <main key={plan.standing.plan_id}>
+    <main key={plan.status.plan_id}>
       <Header plan={plan} takesFocus={shown.size > 1} />
-      <Cautions review={plan.review} isAhead={mayGoOn(plan.standing.state)} />
-      <Steps steps={plan.review.steps} standing={plan.standing} />
+      <Cautions review={plan.review} isAhead={mayGoOn(plan.status.state)} />
+      <Steps steps={plan.review.steps} status={plan.status} />
       <Decision plan={plan} screen={screen} session={session} />
     </main>
   )

@@ -1,6 +1,6 @@
 import type { JSX } from "preact"
 import { useMemo } from "preact/hooks"
-import type { Standing } from "../../src/domain/page/standing.ts"
+import type { PlanStatus } from "../../src/domain/page/status.ts"
 import type { Progress } from "../../src/domain/plans/history.ts"
 import type { Fact, ReviewRow, Value } from "../../src/domain/review/Review.ts"
 import { foreign, useVoice, type Voice } from "../words/voice.ts"
@@ -94,10 +94,10 @@ const Row = ({ progress, row }: { readonly row: ReviewRow; readonly progress: Pr
 interface RowsProps {
   readonly rows: ReadonlyArray<ReviewRow>
   readonly label: string
-  readonly standing: Standing
+  readonly status: PlanStatus
 }
 
-export const Rows = ({ label, rows, standing: { counts, undone_by, writes } }: RowsProps): JSX.Element => {
+export const Rows = ({ label, rows, status: { counts, undone_by, writes } }: RowsProps): JSX.Element => {
   const isMixed = undone_by === undefined && Math.max(counts.applied, counts.not_attempted) < writes.length
   const draw = (row: ReviewRow): JSX.Element => (
     <Row row={row} progress={isMixed ? writes[row.write]?.progress : undefined} />

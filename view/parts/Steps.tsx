@@ -1,7 +1,7 @@
 import type { JSX } from "preact"
 import { useMemo, useState } from "preact/hooks"
 import { groupBy } from "../../src/domain/json.ts"
-import type { Standing } from "../../src/domain/page/standing.ts"
+import type { PlanStatus } from "../../src/domain/page/status.ts"
 import type { ReviewRow, ReviewStep } from "../../src/domain/review/Review.ts"
 import { useVoice, type Voice } from "../words/voice.ts"
 import { Rows } from "./Rows.tsx"
@@ -56,10 +56,10 @@ interface StepProps {
   /** Those that the filter lets through. */
   readonly rows: ReadonlyArray<ReviewRow>
   readonly isOnly: boolean
-  readonly standing: Standing
+  readonly status: PlanStatus
 }
 
-const Step = ({ isOnly, rows, standing, step }: StepProps): JSX.Element => {
+const Step = ({ isOnly, rows, status, step }: StepProps): JSX.Element => {
   const { count, words } = useVoice()
   const deed = words.deed(step, count(step.row_count))
   const name = words.step(step)
@@ -72,17 +72,17 @@ const Step = ({ isOnly, rows, standing, step }: StepProps): JSX.Element => {
       {step.row_count > 1 && <Summary step={step} />}
       <Totals step={step} />
       <Timeline rows={rows} />
-      <Rows rows={rows} label={`${name}: ${deed}`} standing={standing} />
+      <Rows rows={rows} label={`${name}: ${deed}`} status={status} />
     </section>
   )
 }
 
 interface StepsProps {
   readonly steps: ReadonlyArray<ReviewStep>
-  readonly standing: Standing
+  readonly status: PlanStatus
 }
 
-export const Steps = ({ standing, steps }: StepsProps): JSX.Element => {
+export const Steps = ({ status, steps }: StepsProps): JSX.Element => {
   const voice = useVoice()
   const { count, words } = voice
   const [filter, setFilter] = useState("")
@@ -100,7 +100,7 @@ export const Steps = ({ standing, steps }: StepsProps): JSX.Element => {
   const draw = ({ rows, step }: (typeof shown)[number]): JSX.Element => (
     <Step
       key={`${step.step} ${step.operation_id} ${step.kind}`}
-      {...{ rows, standing, step }}
+      {...{ rows, status, step }}
       isOnly={steps.length === 1}
     />
   )

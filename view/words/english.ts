@@ -1,5 +1,5 @@
 import pluralize from "pluralize"
-import type { PlanState } from "../../src/domain/page/standing.ts"
+import type { PlanState } from "../../src/domain/page/status.ts"
 import type { Progress } from "../../src/domain/plans/history.ts"
 import type { ReviewStep, Unnamed } from "../../src/domain/review/Review.ts"
 import type { Activity } from "../Session.ts"

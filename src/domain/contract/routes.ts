@@ -14,8 +14,7 @@ export interface Target {
 }
 
 /** The values in the order of the route, so that the row's own key is last for a reader that has no contract. */
-export const inRouteOrder = (operation: Operation, values: PathValues): PathValues =>
-  pick(values, operation.pathNames) as PathValues
+export const inRouteOrder = (operation: Operation, values: PathValues): PathValues => pick(values, operation.pathNames)
 
 /** Gives each path parameter its value, from `path` by name and from `id` for the one that remains. */
 export const pathValues = (

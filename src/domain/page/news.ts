@@ -1,4 +1,4 @@
-import type { PlanState, Standing } from "./standing.ts"
+import type { PlanState, PlanStatus } from "./status.ts"
 
 const NEWS: Readonly<Record<PlanState, string>> = {
   waiting: "is on the person's screen and has not been applied. Do not plan it again.",
@@ -12,7 +12,7 @@ const NEWS: Readonly<Record<PlanState, string>> = {
 }
 
 /** What the model is told of a plan that the person dealt with on the page. It holds no text from any row. */
-export const newsOf = ({ counts, plan_id, state, undoes, undone_by, writes }: Standing): string =>
+export const newsOf = ({ counts, plan_id, state, undoes, undone_by, writes }: PlanStatus): string =>
   [
     `XOS plan ${plan_id}${undoes ? `, the undo of ${undoes},` : ""} ${NEWS[state]}`,
     undone_by !== undefined && `Its undo is ${undone_by}.`,

@@ -1,10 +1,10 @@
 // What the server and the review page agree on. The page's bundle includes this file, so it imports only types.
 import type { Review } from "../review/Review.ts"
-import type { PlanState, Standing } from "./standing.ts"
+import type { PlanState, PlanStatus } from "./status.ts"
 
 export const PAGE_TOOLS = {
   open: "xos_page_open",
-  standing: "xos_page_standing",
+  status: "xos_page_status",
   apply: "xos_page_apply",
   discard: "xos_page_discard"
 } as const
@@ -17,7 +17,7 @@ export const mayGoOn = (state: PlanState): boolean => ["waiting", "applying", "u
 export interface Opened<Secret = string> {
   /** The whole plan, what has been applied included. */
   readonly review: Review
-  readonly standing: Standing
+  readonly status: PlanStatus
   /** The server's own, for a host that names none. */
   readonly locale: string | undefined
   /** Carries one click on Apply. Absent if the plan cannot be applied any more. */

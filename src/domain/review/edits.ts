@@ -48,7 +48,7 @@ const asStateChange = (operation: Operation, body: Row, row: Row | undefined): P
 
 /** The values in a write's path other than its row's own key: the parent of a new row, say. */
 export const parentsOf = ({ proposed: { operation, write }, id }: Edit): PathValues =>
-  pick(write.path, id === null ? operation.pathNames : operation.pathNames.slice(0, -1)) as PathValues
+  pick(write.path, id === null ? operation.pathNames : operation.pathNames.slice(0, -1))
 
 /** It acts on the row as a whole, so the person needs to know what the row is worth. */
 export const putsRowAtStake = ({ after, kind, proposed }: Edit): boolean =>

@@ -32,4 +32,7 @@ export const readFrom = <A>(
   { provider, spelling }: SettingsSource,
   config: Config.Config<A>
 ): Effect.Effect<A, InvalidConfiguration> =>
-  Effect.mapError(provider.load(config), (error) => new InvalidConfiguration({ detail: firstFault(error, spelling) }))
+  Effect.mapError(
+    provider.load(config),
+    (cause) => new InvalidConfiguration({ detail: firstFault(cause, spelling), cause })
+  )

@@ -2,6 +2,9 @@ import { createHash, randomBytes } from "node:crypto"
 import { dirname } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import { lazily } from "../../domain/lazy.ts"
+
+const atomicWriter = lazily(() => import("write-file-atomic"))
 
 export const PRIVATE_FILE = 0o600
 export const PRIVATE_FOLDER = 0o700
@@ -18,7 +21,7 @@ export const replaceFile = Effect.fnUntraced(function* (
   path: string,
   content: string | Buffer
 ): Effect.fn.Return<void, Error> {
-  const { default: writeFileAtomic } = yield* Effect.promise(() => import("write-file-atomic"))
+  const { default: writeFileAtomic } = yield* atomicWriter
   yield* fs.makeDirectory(dirname(path), { recursive: true, mode: PRIVATE_FOLDER })
   yield* Effect.tryPromise({ try: () => writeFileAtomic(path, content, { mode: PRIVATE_FILE }), catch: asError })
 })

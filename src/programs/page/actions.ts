@@ -6,14 +6,13 @@ import { type Applied, FOR_THE_PAGE, mayGoOn, type Opened } from "../../domain/p
 import type { Plan } from "../../domain/plans/format.ts"
 import { InvalidParams, NotConfirmed, type ToolError } from "../../errors/ToolError.ts"
 import { Approvals, type Secret } from "../../layers/Approvals.ts"
-import { Catalog } from "../../layers/Catalog.ts"
 import { XosConfig } from "../../layers/Config.ts"
 import { type Call, CurrentCall } from "../../layers/CurrentCall.ts"
 import { Journal } from "../../layers/Journal.ts"
 import type { ReadServices, Services } from "../../layers/services.ts"
 import { applyPlan, findPlan } from "../plans/applyPlan.ts"
-import { reviewOf } from "../review/review.ts"
-import { readStanding } from "./standing.ts"
+import { reviewOfSome } from "../review/review.ts"
+import { readStatus } from "./status.ts"
 
 /** The plan is not read again meanwhile, so what is sent is what the secret vouched for. */
 const asLoaded = <A, E, R>(effect: Effect.Effect<A, E, R>, plan: Plan): Effect.Effect<A, E, R | Journal> =>
@@ -27,25 +26,17 @@ const withYes = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R
     Effect.provideService(effect, CurrentCall, { ...call, ask: () => Effect.succeed("yes") } satisfies Call)
   )
 
-/** A plan's own review leaves out what has been applied. The page shows every write, and marks those. */
-const reviewOfAll = Effect.fnUntraced(function* (plan: Plan) {
-  const contract = yield* (yield* Catalog).contract
-  const writes = yield* Effect.forEach(plan.writes, (write, index) =>
-    Effect.map(contract.findOperation(write.operation_id), (operation) => ({ index, operation, write }))
-  )
-  return yield* reviewOf(writes, plan)
-})
-
 export const openPage = Effect.fn("openPage")(function* (id: string): Effect.fn.Return<Row, ToolError, ReadServices> {
   const plan = yield* findPlan(id)
-  const review = yield* reviewOfAll(plan)
-  const [standing, { locale }] = [yield* readStanding(plan), yield* XosConfig]
-  const secret = mayGoOn(standing.state) ? yield* (yield* Approvals).issue(plan) : undefined
-  return { plan_id: id, [FOR_THE_PAGE]: { review, standing, locale, secret } satisfies Opened<Secret> }
+  // The page shows every write, and marks those that have been applied.
+  const review = yield* reviewOfSome(plan, () => true)
+  const [status, { locale }] = [yield* readStatus(plan), yield* XosConfig]
+  const secret = mayGoOn(status.state) ? yield* (yield* Approvals).issue(plan) : undefined
+  return { plan_id: id, [FOR_THE_PAGE]: { review, status, locale, secret } satisfies Opened<Secret> }
 })
 
-export const standingForPage = Effect.fnUntraced(function* (id: string): Effect.fn.Return<Row, ToolError, Journal> {
-  return { plan_id: id, [FOR_THE_PAGE]: yield* readStanding(yield* findPlan(id)) }
+export const statusForPage = Effect.fnUntraced(function* (id: string): Effect.fn.Return<Row, ToolError, Journal> {
+  return { plan_id: id, [FOR_THE_PAGE]: yield* readStatus(yield* findPlan(id)) }
 })
 
 /** The yes lasts for this call and this plan. If the plan pauses, the page alone gets the secret for the next call. */

@@ -2,7 +2,6 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Contract } from "../../domain/contract/Contract.ts"
-import type { PathValues } from "../../domain/contract/routes.ts"
 import { keyOf, rowReaderOf } from "../../domain/contract/shapes.ts"
 import { asRow, asText, isRow, pick, type Row } from "../../domain/json.ts"
 import type { Write } from "../../domain/plans/format.ts"
@@ -57,7 +56,7 @@ const ownRowOf = (edit: Edit, { namedZone }: Surroundings): readonly [Lookup, st
     ? // A total follows its lines, which may have changed since the plan was made.
       row !== proposed.row && isRow(row.total)
     : label === null || putsRowAtStake(edit) || showsMoney(edit) || (showsTimes(edit) && !namedZone(edit))
-  return isNeeded ? [{ list, key, path: pick(write.path, list.pathNames) as PathValues }, id] : undefined
+  return isNeeded ? [{ list, key, path: pick(write.path, list.pathNames) }, id] : undefined
 }
 
 const withOwnRows = (edits: ReadonlyArray<Edit>, around: Surroundings): Effect.Effect<ReadonlyArray<Edit>> =>

@@ -94,20 +94,30 @@ export const reviewOf = Effect.fn("reviewOf")(function* (
   }
 })
 
+/** Reviews those of a stored plan's writes whose position passes the test. */
+export const reviewOfSome = Effect.fnUntraced(function* (
+  plan: Plan,
+  isShown: (index: number) => boolean,
+  sampling?: Sampling
+): Effect.fn.Return<Review, ToolError, ReadServices> {
+  const contract = yield* (yield* Catalog).contract
+  const shown = [...plan.writes.entries()].filter(([index]) => isShown(index))
+  const writes = yield* Effect.forEach(shown, ([index, write]) =>
+    Effect.map(contract.findOperation(write.operation_id), (operation) => ({ index, operation, write }))
+  )
+  return yield* reviewOf(writes, plan, sampling)
+})
+
 /** What is still to do of a stored plan. */
 export const reviewOfPlan = Effect.fn("reviewOfPlan")(function* (
   planId: string,
   sampling?: Sampling
 ): Effect.fn.Return<Review, ToolError, ReadServices> {
-  const [journal, contract] = [yield* Journal, yield* (yield* Catalog).contract]
+  const journal = yield* Journal
   const plan = yield* journal.loadPlan(planId)
   if (!plan) return yield* new InvalidParams({ message: `Unknown plan_id ${quote(planId)}.` })
   const history = yield* journal.history(planId)
-  const left = [...plan.writes.entries()].filter(([index]) => fateOf(recordOf(history, index)) !== "applied")
-  const writes = yield* Effect.forEach(left, ([index, write]) =>
-    Effect.map(contract.findOperation(write.operation_id), (operation) => ({ index, operation, write }))
-  )
-  return yield* reviewOf(writes, plan, sampling)
+  return yield* reviewOfSome(plan, (index) => fateOf(recordOf(history, index)) !== "applied", sampling)
 })
 
 export const questionFor = (

@@ -31,7 +31,8 @@ export const dailyTally = Effect.fnUntraced(function* (
     Effect.mapError(
       ({ cause }) =>
         new InvalidConfiguration({
-          detail: `The count of writes in ${folder.path} cannot be read (${cause.message}). Mend its permissions.`
+          detail: `The count of writes in ${folder.path} cannot be read (${cause.message}). Mend its permissions.`,
+          cause
         })
     )
   )

@@ -3,8 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
 import { asRow } from "../../../domain/json.ts"
+import { lazily } from "../../../domain/lazy.ts"
 import { asError, PRIVATE_FILE, randomName } from "../files.ts"
 import type { Lock } from "./Folder.ts"
+
+const lockfiles = lazily(() => import("proper-lockfile"))
 
 /** A lock whose holder has not touched it for this long belonged to a process that died. */
 const STALE_MILLIS = 3000
@@ -23,7 +26,7 @@ export const tryLockFile = Effect.fnUntraced(function* (
   fs: FileSystem,
   path: string
 ): Effect.fn.Return<Lock | undefined, Error, Scope.Scope> {
-  const { default: lockfile } = yield* Effect.promise(() => import("proper-lockfile"))
+  const { default: lockfile } = yield* lockfiles
   const options = { realpath: false, stale: STALE_MILLIS, update: TOUCH_MILLIS, onCompromised: () => {} }
   const release = yield* Effect.tryPromise({ try: () => lockfile.lock(path, options), catch: asError }).pipe(
     Effect.catchIf(

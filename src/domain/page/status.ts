@@ -6,18 +6,18 @@ import { type Counts, countsOf } from "../plans/report.ts"
 export type PlanState =
   "waiting" | "applying" | "unfinished" | "applied" | "discarded" | "expired" | "partly undone" | "undone"
 
-export interface WriteStanding {
+export interface WriteStatus {
   readonly progress: Progress
   readonly error?: string | undefined
   readonly status?: number | undefined
 }
 
-export interface Standing {
+export interface PlanStatus {
   readonly plan_id: string
   readonly state: PlanState
   readonly counts: Counts
   /** By position in the plan. */
-  readonly writes: ReadonlyArray<WriteStanding>
+  readonly writes: ReadonlyArray<WriteStatus>
   readonly undoes: string | undefined
   readonly undone_by: string | undefined
 }
@@ -40,7 +40,7 @@ const stateOf = (plan: Plan, counts: Counts, { isDiscarded, isLocked, undo }: Ma
   return counts.not_attempted === total ? "waiting" : "unfinished"
 }
 
-export const standingOf = (plan: Plan, history: History, marks: Marks, now: number): Standing => {
+export const statusOf = (plan: Plan, history: History, marks: Marks, now: number): PlanStatus => {
   const counts = countsOf(history, plan.writes.length)
   return {
     plan_id: plan.id,

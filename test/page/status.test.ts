@@ -29,16 +29,16 @@ test("a discarded plan cannot be applied by the model, by an open page or by a l
   await expect(page.apply(plan_id, secret)).rejects.toThrow("The person discarded")
   expect(await (await start(WRITES)).invalid("xos_apply", { plan_id })).toContain("The person discarded")
   const reopened = await page.open(plan_id)
-  expect([reopened.standing.state, reopened.secret, writes()]).toEqual(["discarded", undefined, []])
+  expect([reopened.status.state, reopened.secret, writes()]).toEqual(["discarded", undefined, []])
 })
 
 test("what was applied before the rest was discarded can still be undone", async () => {
   const { error, inject, ok, page, plan_id } = await planned()
   inject(isWrite, { kind: "status", status: 403 })
   const { applied: done } = await error("xos_apply", { plan_id })
-  expect(await page.standing(plan_id)).toMatchObject({ state: "unfinished", counts: { applied: done, failed: 1 } })
+  expect(await page.status(plan_id)).toMatchObject({ state: "unfinished", counts: { applied: done, failed: 1 } })
   await page.discard(plan_id)
-  expect(newsOf(await page.standing(plan_id))).toMatch(
+  expect(newsOf(await page.status(plan_id))).toMatch(
     new RegExp(`discarded by the person.* ${done} of 120 applied, 1 failed`)
   )
   expect(await applied(ok, { undo: plan_id })).toMatchObject({ complete: true, applied: done })
@@ -58,19 +58,19 @@ test("a paused plan that is discarded lets go of the writes that it never sent",
 test("a page opened later, in another process, has the whole plan and its true state", async () => {
   const { ok, page, plan_id, start } = await planned()
   const elsewhere = pageOn((await start(WRITES, { capabilities: WITH_PAGES })).client)
-  const { review, standing } = await page.open(plan_id)
-  expect(standing.state).toBe("waiting")
+  const { review, status } = await page.open(plan_id)
+  expect(status.state).toBe("waiting")
 
   await ok("xos_apply", { plan_id })
   await page.discard(plan_id)
   const reopened = await elsewhere.open(plan_id)
-  expect([reopened.standing.state, reopened.secret]).toEqual(["applied", undefined])
+  expect([reopened.status.state, reopened.secret]).toEqual(["applied", undefined])
   expect(reopened.review.steps).toEqual(review.steps)
 
   const undo = await applied(ok, { undo: plan_id })
-  expect(await elsewhere.standing(plan_id)).toMatchObject({ state: "undone", undone_by: undo.plan_id })
+  expect(await elsewhere.status(plan_id)).toMatchObject({ state: "undone", undone_by: undo.plan_id })
   await applied(ok, { undo: undo.plan_id })
-  expect((await elsewhere.standing(plan_id)).state).toBe("applied")
+  expect((await elsewhere.status(plan_id)).state).toBe("applied")
 })
 
 test("an undo that leaves a colleague's edit alone makes its plan only partly undone", async () => {
@@ -78,7 +78,7 @@ test("an undo that leaves a colleague's edit alone makes its plan only partly un
   const { plan_id } = await applied(ok, { steps: [SHIFT_LOAD_IN] })
   sandbox.update("records", row("records").id, { starts_at: "2027-06-01T10:00:00+00:00" })
   const undo = await applied(ok, { undo: plan_id })
-  expect((await page.standing(plan_id)).state).toBe("partly undone")
+  expect((await page.status(plan_id)).state).toBe("partly undone")
   expect((await page.open(undo.plan_id)).review.notes.join()).toContain("changed since")
 })
 
@@ -90,11 +90,11 @@ test("a plan shows as being applied while the model applies it, and as expired a
   ]
   let meanwhile
   sandbox.setFaults((request) => {
-    if (isWrite(request)) meanwhile ??= page.standing(first.plan_id)
+    if (isWrite(request)) meanwhile ??= page.status(first.plan_id)
   })
   await ok("xos_apply", { plan_id: first.plan_id })
   expect((await meanwhile).state).toBe("applying")
   clock.jump("23 hours")
-  const { secret, standing } = await page.open(second.plan_id)
-  expect([standing.state, secret]).toEqual(["expired", undefined])
+  const { secret, status } = await page.open(second.plan_id)
+  expect([status.state, secret]).toEqual(["expired", undefined])
 })

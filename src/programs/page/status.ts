@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { type Marks, type Standing, standingOf } from "../../domain/page/standing.ts"
+import { type Marks, type PlanStatus, statusOf } from "../../domain/page/status.ts"
 import type { Plan } from "../../domain/plans/format.ts"
 import type { UndoReach } from "../../domain/plans/history.ts"
 import { isPlanId } from "../../domain/plans/ids.ts"
@@ -16,9 +16,9 @@ const undoInForce = Effect.fnUntraced(function* (id: string): Effect.fn.Return<M
 })
 
 /** Where a plan stands, whoever applied it. It asks only the journal. */
-export const readStanding = Effect.fn("readStanding")(function* (
+export const readStatus = Effect.fn("readStatus")(function* (
   plan: Plan
-): Effect.fn.Return<Standing, JournalError, Journal> {
+): Effect.fn.Return<PlanStatus, JournalError, Journal> {
   const journal = yield* Journal
   // The lock is looked at first: a plan that ends in between then shows as ended, and never as left unfinished.
   const marks = {
@@ -26,5 +26,5 @@ export const readStanding = Effect.fn("readStanding")(function* (
     isDiscarded: (yield* journal.marked(plan.id, "discarded")).length > 0,
     undo: yield* undoInForce(plan.id)
   }
-  return standingOf(plan, yield* journal.history(plan.id), marks, yield* Clock.currentTimeMillis)
+  return statusOf(plan, yield* journal.history(plan.id), marks, yield* Clock.currentTimeMillis)
 })
