@@ -8,7 +8,7 @@ import * as Ref from "effect/Ref"
 import type { Contract, Operation } from "../domain/contract/Contract.ts"
 import type { Write } from "../domain/plans/format.ts"
 import { extentOf, recordOf } from "../domain/plans/history.ts"
-import { isPlanId } from "../domain/plans/ids.ts"
+import { isPlanId, timeOfChange } from "../domain/plans/ids.ts"
 import type { Proposed } from "../domain/plans/preview.ts"
 import {
   coreOf,
@@ -54,10 +54,13 @@ const withFingerprint = <W extends Write>(contract: Contract, write: W): W => {
 export class Holds extends Context.Tag("xos-mcp/Holds")<
   Holds,
   {
-    /** The open changes, apart from those named, that these writes would repeat. */
+    /**
+     * The open changes that these writes would repeat. `own` is the change that they belong to, if it has an id.
+     * A plan also repeats one that was made after it and has run: that one was made to replace it.
+     */
     readonly repeatedBy: (
       writes: ReadonlyArray<Proposed>,
-      except: ReadonlyArray<string>
+      own?: string
     ) => Effect.Effect<ReadonlyArray<Repeat>, JournalError>
   }
 >() {
@@ -114,14 +117,17 @@ export class Holds extends Context.Tag("xos-mcp/Holds")<
         return { ...change, state: isOver ? "over" : "going" }
       })
 
-      const repeatedBy: Holds["Type"]["repeatedBy"] = Effect.fn("Holds.repeatedBy")(function* (writes, except) {
+      const repeatedBy: Holds["Type"]["repeatedBy"] = Effect.fn("Holds.repeatedBy")(function* (writes, own) {
         const wanted = writes.flatMap(({ operation, write }) => topicsOf(operation, write, write.relative ?? []))
         const [first] = writes
         if (!first || wanted.length === 0) return []
         const { contract } = first.operation
-        const [open, cached] = [yield* journal.openChanges, yield* Ref.get(known)]
+        const [open, cached] = [
+          yield* journal.openChanges(own !== undefined && isPlanId(own) ? timeOfChange(own) : undefined),
+          yield* Ref.get(known)
+        ]
         const topicsOfOpen = yield* Effect.forEach(
-          open.filter((id) => !except.includes(id)),
+          open.filter((id) => id !== own),
           Effect.fnUntraced(function* (id) {
             return [id, Option.getOrUndefined(HashMap.get(cached, id)) ?? (yield* readTopics(contract, id))] as const
           })

@@ -89,7 +89,7 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
     readonly savePlan: (stored: Plan, whole: Plan | undefined) => Kept<void>
     readonly loadPlan: (id: string) => Kept<Plan | undefined>
     readonly loadHeader: (id: string) => Kept<PlanHeader | undefined>
-    readonly openChanges: Kept<ReadonlyArray<string>>
+    readonly openChanges: (plansSince?: number) => Kept<ReadonlyArray<string>>
     readonly mark: (changeId: string, mark: Mark, ...lines: ReadonlyArray<string>) => Kept<void>
     readonly unmark: (changeId: string, mark: Mark) => Kept<void>
     /** A mark's lines; none if it is not there. */
@@ -196,7 +196,7 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
             return (yield* unkeptOf(id))?.plan ?? (yield* readPlan(yield* folder, id))
           }),
           loadHeader: (id) => Effect.flatMap(folder, (own) => readHeader(own, id)),
-          openChanges: Effect.flatMap(folder, readOpenChanges),
+          openChanges: (plansSince) => Effect.flatMap(folder, (own) => readOpenChanges(own, plansSince)),
           mark: (id, mark, ...lines) =>
             Effect.flatMap(folder, (own) => own.append(`${id}.${mark}`, `${lines.join("\n") || mark}\n`)),
           unmark: (id, mark) => Effect.flatMap(folder, (own) => own.remove(`${id}.${mark}`)),

@@ -113,6 +113,9 @@ const cameTrue = ({ plan }, { after, id, operation_id }, commits, rowsAt, until)
   return own.some((commit) => (states ? aimOf(commit) === id : !after.name || commit.after?.name === after.name))
 }
 
+/** A request that a suspended process had let go can land after its successor's. For an update, that is still one write. */
+const writeOf = ({ by, operation, seq, url }) => (operation.endsWith(".update") ? `${url} ${by.plan?.id}` : seq)
+
 /** Law 4: what the agent is told is so. */
 const reportsAreTrue = (commits, calls, rowsAt) =>
   calls.flatMap((call) => {
@@ -123,7 +126,7 @@ const reportsAreTrue = (commits, calls, rowsAt) =>
     const { body } = heard
     const requestsBy = (matches) =>
       new Set(
-        commits.filter(({ by, seq }) => by !== "colleague" && matches(by) && seq < heard.at).map(({ seq }) => seq)
+        commits.filter(({ by, seq }) => by !== "colleague" && matches(by) && seq < heard.at).map(writeOf)
       ).size
     if (!plan) {
       const [own, anyOfJob] = [requestsBy((by) => by === call), requestsBy((by) => by.job === call.job)]

@@ -270,3 +270,14 @@ test("a plan that is stuck holds its rows against the same shift, and not agains
   expect((await error("xos_plan", shift(ids[0], "PT120M"))).error).toBe("possible_repeat")
   expect((await ok("xos_plan", shift(ids[0], "-PT15M"))).writes).toBe(1)
 })
+
+test("a plan is not applied after the one that was made to replace it", async () => {
+  const { error, ok, sandbox } = await served(ALL_WRITES)
+  const [stale, fresh] = [await ok("xos_plan", { steps: creates(2) }), await ok("xos_plan", { steps: creates(2) })]
+  await ok("xos_apply", { plan_id: fresh.plan_id })
+  expect(await error("xos_apply", { plan_id: stale.plan_id })).toMatchObject({
+    error: "possible_repeat",
+    change_id: fresh.plan_id
+  })
+  expect(named(sandbox)).toHaveLength(2)
+})

@@ -188,6 +188,7 @@ const adviceOn = ({ change: { history, id, planned, state }, of }: Repeat): stri
       : `That write is still running, or its answer was lost. ${intent ? `To finish it, repeat that call with idempotency_key ${quote(intent.idempotency_key, 300)}: XOS then does it only if it has not yet.` : "Wait for its result."} ${override}`
   }
   const applied = recordsOf(history).filter(([, record]) => hasHappened(record)).length
+  if (applied === planned.length) return `All of its writes are applied. ${override}`
   const resume = `xos_apply {"plan_id": "${id}"}, which repeats nothing`
   const canBeMended = `One of them failed. If that can be mended, finish it with ${resume}; or plan`
   const finish = state !== "going" ? "Plan" : hasStuckWrite(history) ? canBeMended : `Finish it with ${resume}; or plan`

@@ -60,7 +60,7 @@ export const freeze = Effect.fnUntraced(function* (
   const id = yield* newChangeId("plan")
   const writes = drafted.map(withKey)
   yield* Effect.scoped((yield* WriteCount).reserve(writes.map((proposed) => claimOf(id, proposed))))
-  const repeats = yield* (yield* Holds).repeatedBy(writes, [])
+  const repeats = yield* (yield* Holds).repeatedBy(writes)
   const refusal = repeat ? undefined : refusalFor(repeats)
   if (refusal) return yield* refusal
 

@@ -106,7 +106,7 @@ const changeFor = Effect.fnUntraced(function* (proposed: Proposed, given: WriteA
       idempotency_key === write.idempotency_key && (fingerprint === write.fingerprint || !mayHaveHappened(record))
     return isSame && !isPlanId(id) && fateOf(record) !== "in doubt" && now - (timeOfChange(id) ?? 0) < PLAN_LIFE_MILLIS
   }
-  const earlier = (yield* (yield* Holds).repeatedBy([proposed], [])).map(({ change }) => change).find(isFinishedHere)
+  const earlier = (yield* (yield* Holds).repeatedBy([proposed])).map(({ change }) => change).find(isFinishedHere)
   if (!earlier) return fresh
   if (fateOf(recordOf(earlier.history, 0)) !== "unanswered")
     return { ...fresh, mayRepeat: given.repeat || [earlier.id] }

@@ -94,11 +94,13 @@ export const readChanges = (
     return Stream.mapConcatEffect(Stream.fromIterable(all.filter((name) => name.endsWith(".jsonl"))), changesIn)
   }).pipe(Stream.filter(({ history }) => !HashMap.isEmpty(history)))
 
-export const readOpenChanges = (folder: Folder): Stored<ReadonlyArray<string>> =>
+/** With `plansSince`, also the closed plans that were made from then on. */
+export const readOpenChanges = (folder: Folder, plansSince = Number.POSITIVE_INFINITY): Stored<ReadonlyArray<string>> =>
   Effect.map(folder.names, (all) => {
     const names = new Set(all)
     return all.flatMap((name) => {
       const [id = "", ending] = name.split(".")
-      return (isPlanId(id) ? ending === "jsonl" && !names.has(`${id}.closed`) : ending === "open") ? [id] : []
+      if (!isPlanId(id)) return ending === "open" ? [id] : []
+      return ending === "jsonl" && (!names.has(`${id}.closed`) || (timeOfChange(id) ?? 0) >= plansSince) ? [id] : []
     })
   })

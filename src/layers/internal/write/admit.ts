@@ -20,7 +20,7 @@ export const checkRepeats = Effect.fnUntraced(function* ({
   mayRepeat,
   writes
 }: Proposal): Effect.fn.Return<ReadonlyArray<Repeat>, ToolError, Holds> {
-  const repeats = yield* (yield* Holds).repeatedBy(writes, [id])
+  const repeats = yield* (yield* Holds).repeatedBy(writes, id)
   const refusal =
     mayRepeat === true ? undefined : refusalFor(repeats.filter(({ change }) => !mayRepeat.includes(change.id)))
   return refusal ? yield* refusal : repeats
