@@ -108,7 +108,8 @@ describe("shapes of operations", () => {
       operation_id: "purchaseOrders.approve",
       summary: expect.any(String),
       tool: "xos_action",
-      allowed: true
+      allowed: true,
+      caution: expect.stringContaining("dual-approval")
     })
     expect(matches.length).toBeLessThanOrEqual(8)
     expect((await ok("xos_list_resources", { query: "approve", module: "Finance" })).matches[0]).toMatchObject({

@@ -125,9 +125,7 @@ const reportsAreTrue = (commits, calls, rowsAt) =>
     if (heard?.kind !== "result" || call.name === "xos_plan" || call.name === "xos_get") return []
     const { body } = heard
     const requestsBy = (matches) =>
-      new Set(
-        commits.filter(({ by, seq }) => by !== "colleague" && matches(by) && seq < heard.at).map(writeOf)
-      ).size
+      new Set(commits.filter(({ by, seq }) => by !== "colleague" && matches(by) && seq < heard.at).map(writeOf)).size
     if (!plan) {
       const [own, anyOfJob] = [requestsBy((by) => by === call), requestsBy((by) => by.job === call.job)]
       const states = call.args.id ? rowsAt(call.args.id, call.startedAt, heard.at) : []

@@ -77,3 +77,18 @@ test("a change whose undo put nothing back is still applied", async () => {
   expect((await applied(ok, { undo: duplicated })).writes).toBe(0)
   expect((await ok("xos_history", { change_id: duplicated })).changes[0].state).toBe("applied")
 })
+
+test("a plan's reason serves where XOS requires one, and the plan says which approvals XOS will refuse", async () => {
+  const { ok, row, sandbox } = await served(ALL_WRITES)
+  const own = sandbox.rows("purchaseOrders").find(({ created_by }) => created_by === sandbox.personId)
+  const steps = [row("purchaseOrders"), own].map(({ id }) => ({ operation_id: "purchaseOrders.approve", id }))
+  const { changes, notes } = await ok("xos_plan", { steps, reason: "Under budget" })
+  expect(changes[0].after).toEqual({ reason: "Under budget" })
+  expect(notes).toEqual([expect.stringMatching(new RegExp(`refuse to approve "[^"]*${own.po_number}":`))])
+})
+
+test("a step's filter refuses an id of the wrong kind", async () => {
+  const { invalid, sandbox } = await served(ALL_WRITES)
+  const step = { operation_id: "shifts.delete", filter: { membership_id: sandbox.personId } }
+  expect(await invalid("xos_plan", { steps: [step] })).toContain("membership_id.person_id")
+})

@@ -30,6 +30,7 @@ export const reportOf = (
     .toSorted((a, b) => Number(a.write.as === undefined) - Number(b.write.as === undefined))
     .slice(0, MOST_LABELS)
     .map(({ outcome, write }) => [write.as ?? outcome?.id, outcome?.label ?? write.label])
+    .filter(([, label]) => label !== null)
   return {
     complete: counts.applied === plan.writes.length,
     ...counts,

@@ -10,7 +10,8 @@ export const toTable = (rows: ReadonlyArray<Row>): Row => {
       (row) => Object.hasOwn(row, name) && (row[name] === first[name] || JSON.stringify(row[name]) === text)
     )
   }
-  const common = new Set(names.filter(isCommon))
+  // A single row with everything in common would look like an empty table.
+  const common = new Set(rows.length > 1 ? names.filter(isCommon) : [])
   const columns = names.filter((name) => !common.has(name))
   const absent = columns
     .map((name) => [name, rows.flatMap((row, at) => (Object.hasOwn(row, name) ? [] : [at]))] as const)

@@ -15,7 +15,7 @@ import {
 } from "../../domain/plans/history.ts"
 import { isPlanId } from "../../domain/plans/ids.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
-import { reportOf } from "../../domain/plans/report.ts"
+import { type Counts, reportOf } from "../../domain/plans/report.ts"
 import { quote } from "../../domain/text.ts"
 import { InvalidParams, PlanFailed, PossibleRepeat, type ToolError } from "../../errors/ToolError.ts"
 import { Catalog } from "../../layers/Catalog.ts"
@@ -28,6 +28,18 @@ import { runSteps } from "./runSteps.ts"
 const AGAIN = "Call xos_apply again with the same plan_id: it goes on from here and repeats nothing."
 
 const invalid = (message: string): InvalidParams => new InvalidParams({ message })
+
+const afterFailure = ({ id, on_failure, writes }: Plan, { applied, not_attempted }: Counts): ReadonlyArray<string> => {
+  const hasStopped = on_failure !== "continue"
+  const how = hasStopped ? "The plan stopped at a failure" : "The plan went on past its failures"
+  return [
+    `${how}; ${applied} of ${writes.length} writes are applied and stay so.`,
+    hasStopped && not_attempted > 0
+      ? `Applying again sends that step's untried writes first, then retries the failure; do so only if the rest is still wanted.`
+      : "If the cause can be mended, applying again goes on from here; otherwise report it.",
+    ...(applied > 0 ? [`xos_plan {"undo": "${id}"} reverses what can be reversed.`] : [])
+  ]
+}
 
 const inOtherHands = (plan: Plan, history: History): Row => ({
   ...reportOf(plan, history, []),
@@ -135,8 +147,7 @@ export const applyPlan = Effect.fn("applyPlan")(function* (
   if (!(yield* lock.isHeld)) return inOtherHands(plan, yield* journal.history(id))
   const report = reportOf(plan, yield* admitted.history, failures)
   if (failures.length > 0) {
-    const how = plan.on_failure === "continue" ? "The plan went on past its failures" : "The plan stopped at a failure"
-    const detail = `${how}; ${report.applied} of ${plan.writes.length} writes are applied and stay so. If the cause can be mended, applying again goes on from here; otherwise report it. xos_plan {"undo": "${id}"} reverses what can be reversed.${pause ? ` ${pause}` : ""}`
+    const detail = [afterFailure(plan, report), pause ?? []].flat().join(" ")
     return yield* new PlanFailed({ detail, report })
   }
   if (!report.complete) return { ...report, detail: `${pause} ${AGAIN}` }

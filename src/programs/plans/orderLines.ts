@@ -9,8 +9,11 @@ import type { Proposed } from "../../domain/plans/preview.ts"
 import { kindOf, targetIdOf } from "../../domain/plans/rows.ts"
 import { queryOf, where } from "../../domain/query/query.ts"
 import { LINES } from "../../domain/review/orders.ts"
+import { listed, quote } from "../../domain/text.ts"
 import { canonicalKey } from "../../domain/values.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
+import { note } from "../../layers/CurrentCall.ts"
+import { Journal } from "../../layers/Journal.ts"
 import { Rows } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { orIfUnreadable } from "../write/observe.ts"
@@ -42,6 +45,20 @@ const readAmounts = Effect.fnUntraced(function* (
   return (order: string): string =>
     digestOf(
       (byOrder.get(order) ?? []).map((line) => JSON.stringify([line.id, line.quantity, line.unit_price_minor])).sort()
+    )
+})
+
+/** XOS lets nobody approve an order of their own making. */
+export const noteOwnOrders = Effect.fnUntraced(function* (
+  writes: ReadonlyArray<Proposed>
+): Effect.fn.Return<void, ToolError, ReadServices> {
+  const approvals = writes.filter(({ operation }) => operation.id === "purchaseOrders.approve")
+  const me = approvals.length > 0 ? (yield* (yield* Journal).owner)?.person_id : undefined
+  const own = approvals.filter(({ write }) => me !== undefined && write.before?.created_by === me)
+  const names = listed(own.map(({ write }) => quote(write.label)))
+  if (own.length > 0)
+    yield* note(
+      `XOS will refuse to approve ${names}: this key's person created them. Leave them out, or set on_failure: "continue".`
     )
 })
 

@@ -1,5 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import { requiredFieldsOf } from "../../domain/contract/body.ts"
+import type { Operation } from "../../domain/contract/Contract.ts"
 import { groupBy, type Row } from "../../domain/json.ts"
 import { Drafts, tooManyWrites } from "../../domain/plans/Drafts.ts"
 import { BLIND } from "../../domain/plans/findings.ts"
@@ -18,12 +20,21 @@ import { noteChildren } from "./children.ts"
 import type { Choice, Chosen } from "./chosen.ts"
 import { type About, freeze } from "./freeze.ts"
 import { inStep } from "./inStep.ts"
-import { withLines } from "./orderLines.ts"
+import { noteOwnOrders, withLines } from "./orderLines.ts"
 import { type Unfound, unfoundReferences } from "./referenced.ts"
 import { choicesOf } from "./targets.ts"
 
+/** Where XOS requires a reason and the step gives none, the plan's is meant. */
+const withReason = (operation: Operation, step: StepArguments, reason: string | undefined): StepArguments =>
+  reason &&
+  requiredFieldsOf(operation).includes("reason") &&
+  !/reason/i.test(`${step.sql} ${step.table}`) &&
+  !step.bind?.reason
+    ? { ...step, body: { reason, ...step.body } }
+    : step
+
 /** The policy is asked about every step before any body is looked at. */
-const parseSteps = Effect.fnUntraced(function* (given: ReadonlyArray<StepArguments>) {
+const parseSteps = Effect.fnUntraced(function* (given: ReadonlyArray<StepArguments>, reason: string | undefined) {
   if (given.length > MOST_WRITES) return yield* inStep(MOST_WRITES + 1, tooManyWrites())
   const [contract, { authorise }] = [yield* (yield* Catalog).contract, yield* WritePolicy]
   const authorised = yield* Effect.forEach(given, (step, at) =>
@@ -35,7 +46,7 @@ const parseSteps = Effect.fnUntraced(function* (given: ReadonlyArray<StepArgumen
   const named = new Map<string, Step>()
   const steps: Array<Step> = []
   for (const [at, [{ operation }, step]] of authorised.entries()) {
-    const parsed = yield* inStep(at + 1, parseStep(operation, step, at + 1, named))
+    const parsed = yield* inStep(at + 1, parseStep(operation, withReason(operation, step, reason), at + 1, named))
     if (parsed.as !== undefined) named.set(parsed.as, parsed)
     steps.push(parsed)
   }
@@ -95,13 +106,13 @@ export const planSteps = Effect.fn("planSteps")(function* (
   given: ReadonlyArray<StepArguments>,
   about: Pick<About, "reason" | "on_failure" | "repeat">
 ): Effect.fn.Return<Row, ToolError, ReadServices> {
-  const choices = yield* choicesOf(yield* parseSteps(given))
+  const choices = yield* choicesOf(yield* parseSteps(given, about.reason))
   const chosen = [...choices.values()].flatMap((choice) => choice.chosen)
   const unfound = groupBy(yield* unfoundReferences(chosen), ({ one }) => one)
   const drafts = new Drafts()
   for (const [step, choice] of choices) yield* inStep(step.number, draftStep(drafts, step, choice, unfound))
   const [writes] = yield* Effect.all(
-    [withLines(drafts.writes), noteAftermath(drafts.writes), noteChildren(drafts.writes)],
+    [withLines(drafts.writes), noteAftermath(drafts.writes), noteChildren(drafts.writes), noteOwnOrders(drafts.writes)],
     { concurrency: "unbounded" }
   )
 

@@ -19,6 +19,7 @@ import { readRow } from "../../layers/Reader.ts"
 import { Rows } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { readBodies } from "../read/bodies.ts"
+import { WantedIds } from "../read/knownIds.ts"
 import { select } from "../read/select.ts"
 import { resolveTarget } from "../read/target.ts"
 import { inNamedZone } from "../read/zone.ts"
@@ -43,6 +44,7 @@ export const rowsChosenBy = (
       )
       const query = yield* select(list, { filter, path, archived })
       if (query.conditions.length === 0) return yield* everyRowRefusal(operation)
+      yield* new WantedIds(query).check()
       const name = rowReaderOf(operation)?.pathNames.at(-1) ?? ""
       return Stream.map((yield* Rows).stream(query), (row) => ({
         path: { ...query.path, [name]: String(row[keyOf(operation) ?? ""]) },

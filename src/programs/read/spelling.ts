@@ -46,13 +46,14 @@ const settle = Effect.fnUntraced(function* (path: FieldPath, fits: Fits, searche
 
   yield* noteTaken(path, taken)
   if (absent.length > 0 && searched) {
-    const { isComplete, values } = searched
+    const { isComplete, isNarrowed, values } = searched
     const examples = values.size > 0 && values.size <= FEW_ENOUGH_TO_SHOW ? ` Values there: ${quoted(values)}.` : ""
     const limit = ` Other spellings were looked for in only the first ${MOST_ROWS_SEARCHED} rows.`
     const forNull = absent.some((typed) => NO_VALUE.test(typed))
       ? ' For rows with no value, use {"is_null": true}.'
       : ""
-    yield* note(`No row was found with ${quoted(absent)} in ${name}.${isComplete ? examples : limit}${forNull}`)
+    const among = isNarrowed ? ", among those that meet the other conditions" : ""
+    yield* note(`No row was found with ${quoted(absent)} in ${name}${among}.${isComplete ? examples : limit}${forNull}`)
   }
   return new Map<Operand, string>(taken)
 })

@@ -32,6 +32,8 @@ export const textsAt = (rows: ReadonlyArray<Row>, path: FieldPath): ReadonlyArra
 export interface Stored {
   readonly values: ReadonlySet<string>
   readonly isComplete: boolean
+  /** Only rows that pass the query's other tests were searched. */
+  readonly isNarrowed: boolean
 }
 
 /** The values that a field holds on the rows that pass a test. `any` stops at the first rows that do. */
@@ -53,7 +55,7 @@ export const searchIn = (query: Query, path: FieldPath): Search => {
       { ...among, conditions, sort: [], fields: [path.field.name] },
       { most: MOST_ROWS_SEARCHED, visit }
     )
-    return Effect.map(looking, (isComplete) => ({ values, isComplete }))
+    return Effect.map(looking, (isComplete) => ({ values, isComplete, isNarrowed: among.conditions.length > 0 }))
   }
 }
 
