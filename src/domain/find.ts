@@ -6,6 +6,7 @@ import type { Condition } from "./query/conditions.ts"
 import { handlesOf, handleValue, isPartOfName } from "./query/handles.ts"
 import { column, where } from "./query/query.ts"
 import { nameFields } from "./query/references.ts"
+import { unaccent } from "./search/text.ts"
 import { isName } from "./values/read.ts"
 import { loosely } from "./values/spelling.ts"
 import { names } from "./xos/fact.ts"
@@ -59,7 +60,10 @@ const NEVER_ACCENTED = /[bdfghjklmpqrstvwxz\d]+/g
 
 /** A piece of the text that is stored as it is, wherever the accents go. XOS can be asked for that. */
 export const unaccentedPiece = (text: string): string =>
-  [...(loosely(text).match(NEVER_ACCENTED) ?? [])].reduce((best, run) => (run.length > best.length ? run : best), "")
+  [...(unaccent(text).toLowerCase().match(NEVER_ACCENTED) ?? [])].reduce(
+    (best, run) => (run.length > best.length ? run : best),
+    ""
+  )
 
 /** Rows whose name, number or key holds every word, with or without accents. */
 export const looseLooks = (list: Operation, text: string): ReadonlyArray<Look> => {

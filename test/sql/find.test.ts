@@ -34,6 +34,12 @@ test("accents, case, wildcards and the order of words do not matter", async () =
   expect(await labels("Alex Rivera")).toEqual(["Alex Rivera", "Alex Rivera"])
 })
 
+test("a letter that has no plain form does not hide a name", async () => {
+  const { labels, row, sandbox } = await finding()
+  sandbox.update("people", row("people", 4).id, { full_name: "Jörg Großmann" })
+  expect(await labels("Großmann, Jorg")).toEqual(["Jörg Großmann"])
+})
+
 test("resources are asked side by side, and many matches are said to be many", async () => {
   const { find, sandbox } = await finding([], { latencyMs: 200, rows: { records: 3000 } })
   const { matches, notes, searched } = await find("load-in")

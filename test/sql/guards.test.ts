@@ -253,6 +253,14 @@ describe("notes", () => {
     expect(await notes(`${average} and not rate_minor_masked`)).not.toContain("hidden")
   })
 
+  test("a total of lines that XOS would round is told of", async () => {
+    const { notes } = await asking()
+    const summing = (what, where = "true") => notes(`select currency, ${what} from po_lines where ${where} group by 1`)
+    expect(await summing("round(sum(quantity * unit_price_minor) / 100, 2)")).toContain("XOS rounds each of po_lines")
+    expect(await summing("sum(round(quantity * unit_price_minor))")).not.toContain("rounds")
+    expect(await summing("sum(quantity * unit_price_minor)", "quantity = 4")).not.toContain("rounds")
+  })
+
   test("a day that stands for its first moment is told of", async () => {
     const { notes } = await asking(IN_NEW_YORK)
     const where = (test) => notes(`select count(*) from shifts where ${test}`)

@@ -7,6 +7,7 @@ import type { Contract } from "../contract/Contract.ts"
 import { resourcesMeaning } from "../meanings.ts"
 import { nearest } from "../names.ts"
 import { listed, printable, quote } from "../text.ts"
+import { cautionFor } from "../xos/cautions.ts"
 import { type Table, tableNameOf } from "./tables.ts"
 import { ONLY_SELECT } from "./text.ts"
 
@@ -31,7 +32,16 @@ const MOST_TABLES_SHOWN = 6
 const columnsOf = (tables: ReadonlyArray<Table>, wanted: string): string => {
   const namesIn = ({ columns }: Table): ReadonlyArray<string> => columns.map(({ name }) => name)
   const lists = tables.slice(0, MOST_TABLES_SHOWN).map((table) => `${table.name} has ${listed(namesIn(table), 80)}.`)
-  return tables.length > 0 ? `Nearest: ${listed(nearest(wanted, tables.flatMap(namesIn)))}. ${lists.join(" ")}` : ""
+  const cautions = tables.length === 1 ? tables.flatMap(({ list }) => cautionFor(list.id) ?? []) : []
+  const closest = `Nearest: ${listed(nearest(wanted, tables.flatMap(namesIn)))}.`
+  return tables.length > 0 ? [closest, ...lists, ...cautions].join(" ") : ""
+}
+
+/** The tables that the query calls by this alias, or all of them if it is none's. */
+const tablesCalled = (alias: string | undefined, sql: string, tables: ReadonlyArray<Table>): ReadonlyArray<Table> => {
+  const isCalled = ({ name }: Table): boolean =>
+    name === alias || new RegExp(`\\b${name}"?\\s+(?:as\\s+)?"?${alias}\\b`, "i").test(sql)
+  return alias !== undefined && tables.some(isCalled) ? tables.filter(isCalled) : tables
 }
 
 const ADVICE: ReadonlyArray<readonly [RegExp, string]> = [
@@ -61,6 +71,7 @@ const ADVICE: ReadonlyArray<readonly [RegExp, string]> = [
 export const toMistake = (
   { code, hint, message }: SqlError,
   contract: Contract,
+  sql: string,
   tables: ReadonlyArray<Table>
 ): BadArguments => {
   const said = `${printable(message.slice(0, 300))}.`
@@ -69,7 +80,8 @@ export const toMistake = (
   if (code === "42703") {
     const wanted = /(\w+)"? (?:does not exist|specified in)/.exec(message)?.[1] ?? ""
     const quoting = message.includes('column "') && /[^a-z0-9_]/.test(wanted) ? " Text goes in single quotes." : ""
-    return new UnknownName({ message: `${said}${quoting} ${columnsOf(tables, wanted)}`.trim() })
+    const meant = tablesCalled(/^column (\w+)\./.exec(message)?.[1], sql, tables)
+    return new UnknownName({ message: `${said}${quoting} ${columnsOf(meant, wanted)}`.trim() })
   }
   const advice = ADVICE.find(([pattern]) => pattern.test(message))?.[1] ?? printable(hint?.slice(0, 300) ?? "")
   return new InvalidParams({ message: `PostgreSQL says: ${said} ${advice}`.trim() })

@@ -3,6 +3,7 @@ import { groupBy } from "../json.ts"
 import { counted, listed } from "../text.ts"
 import { arithmeticNotes } from "../xos/arithmetic.ts"
 import { cautionFor } from "../xos/cautions.ts"
+import { summedIn } from "./expressions.ts"
 import { type Contents, type Reckoning, type Used, usedIn } from "./guards.ts"
 import type { Join, Plan, Scan, Sum } from "./plan.ts"
 import type { Found } from "./reads.ts"
@@ -22,7 +23,7 @@ const unpricedNotes = ({ column, rows, table }: Used): ReadonlyArray<string> => 
   const count = rows.filter((row) => column.valueIn(row) === null && !column.mask?.valueIn(row)).length
   return column.role === "money" && count > 0
     ? [
-        `${table.name}.${column.name} is null (unpriced, not zero) in ${counted(count, "row")}, which sums and comparisons skip.`
+        `${table.name}.${column.name} is null (unpriced, not zero) in ${counted(count, "row")} that the query read. Sums and comparisons skip any that they meet.`
       ]
     : []
 }
@@ -31,10 +32,24 @@ const maskedNotes = ({ column, rows, table }: Used): ReadonlyArray<string> => {
   const count = rows.filter((row) => column.mask?.valueIn(row)).length
   return count > 0
     ? [
-        `${table.name}.${column.name} is hidden from this key in ${counted(count, "row")}, which sums and comparisons skip.`
+        `${table.name}.${column.name} is hidden from this key in ${counted(count, "row")} that the query read. Sums and comparisons skip any that they meet.`
       ]
     : []
 }
+
+const ROUNDS_LINES = /round\(\(+(?:COALESCE\()?\w+\.(?:quantity|unit_price_minor)\b/
+
+/** XOS rounds each line to a whole minor unit before it adds them up. */
+const roundingNotes = (used: ReadonlyArray<Used>, { expressions }: Plan): ReadonlyArray<string> =>
+  used.flatMap(({ column, rows, table }) => {
+    const isPriced = used.some((other) => other.table === table && other.column.name === "unit_price_minor")
+    if (column.name !== "quantity" || !isPriced || expressions.some((own) => ROUNDS_LINES.test(own))) return []
+    return rows.some(({ row }) => Number(row.quantity) % 1 > 0 && typeof row.unit_price_minor === "number")
+      ? [
+          `XOS rounds each of ${table.name} before adding, and some quantities have fractions. For its totals to the cent, use sum(round(quantity * unit_price_minor)).`
+        ]
+      : []
+  })
 
 const UP_TO_MIDNIGHT = /\((\w+)\.(\w+) (<=|=) (?:'([\d-]+)(?: 00:00:00[\d:+-]*)?'::(?:date|timestamp)|CURRENT_DATE\))/g
 
@@ -98,6 +113,7 @@ export const notesOn = (
   return [
     ...repeatNotes(found, plan),
     ...midnightNotes(plan),
+    ...(plan.expressions.some((own) => summedIn(own, ["sum"]).length > 0) ? roundingNotes(used, plan) : []),
     ...used
       .filter(({ column }) => hasTotals || isCompared(column))
       .flatMap((one) => [...unpricedNotes(one), ...maskedNotes(one)]),

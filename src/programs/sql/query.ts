@@ -67,7 +67,7 @@ const answer = Effect.fnUntraced(function* (
   const tables = tablesNamed(contract, wordsIn(sql))
   const onEngine: OnEngine = (use) =>
     Effect.catchTag(engine.transaction(now, use), "SqlError", (error) =>
-      Effect.fail(toMistake(error, contract, tables))
+      Effect.fail(toMistake(error, contract, sql, tables))
     )
 
   const { inspection, zone } = yield* inspectInZone(onEngine, { sql, tables })
