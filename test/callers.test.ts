@@ -17,7 +17,7 @@ import { callsOn, makeClient } from "./support/connect.ts"
 import { CALENDAR, isApi, isContract, world } from "./support/harness.ts"
 
 /** One server's services, and two callers over them, kept in a LayerMap as a program with many would. */
-const twoCallers = async () => {
+const twoCallers = async (guards = {}) => {
   const made = await world()
   const { baseUrl, apiKey } = made.sandbox
   const keys = { writer: apiKey, reader: made.sandbox.addKey().apiKey }
@@ -32,7 +32,7 @@ const twoCallers = async () => {
     Layer.build(
       ServerLayer.pipe(
         Layer.provideMerge(NodePlatformLayer),
-        Layer.provideMerge(XosConfig.layerWithoutKey({ baseUrl, folders: undefined }))
+        Layer.provideMerge(XosConfig.layerWithoutKey({ baseUrl, folders: undefined, ...guards }))
       )
     )
   )
@@ -77,6 +77,18 @@ test("two callers share one catalog, and each has their own key, zone, policy, p
   expect(await reader.invalid("xos_apply", { plan_id })).toContain("Unknown plan_id")
   expect((await writer.ok("xos_history")).changes).toMatchObject([{ change_id }])
   expect((await reader.ok("xos_history")).changes).toEqual([])
+})
+
+test("the server's own confirm and maxWrites bind every caller", async () => {
+  const create = { resource: "calendars", body: CALENDAR }
+  for (const [guards, refusal] of [
+    [{ confirm: true }, "not_confirmed"],
+    [{ maxWrites: 0 }, "write_limit_reached"]
+  ]) {
+    const { writer, writes } = await twoCallers(guards)
+    expect((await writer.error("xos_create", create)).error).toBe(refusal)
+    expect(writes()).toEqual([])
+  }
 })
 
 test("one caller's rate limit does not hold up another", async () => {

@@ -5,6 +5,7 @@ import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Redacted from "effect/Redacted"
+import { underGuards } from "../domain/access/file.ts"
 import { type Permissions, PermissionsConfig } from "../domain/settings/options.ts"
 import { readFrom, sourceOf } from "../domain/settings/source.ts"
 import type { InvalidConfiguration } from "../errors/ToolError.ts"
@@ -78,7 +79,7 @@ export interface CallerSettings extends Partial<Permissions> {
   readonly name?: string
 }
 
-/** One of several callers. They are read-only unless given more, and what the server denies is denied to all. */
+/** One of several callers: read-only unless given more, and bound by the server's `deny`, `confirm` and `maxWrites`. */
 export const callerLayer = ({
   apiKey,
   name,
@@ -91,7 +92,8 @@ export const callerLayer = ({
   const policy = Effect.gen(function* () {
     const own = yield* readFrom(sourceOf(given), PermissionsConfig)
     yield* checkSettingNames(given, Object.keys(own))
-    return WritePolicy.layerFor({ ...own, deny: [...(yield* XosConfig).deny, ...own.deny] })
+    const server = yield* XosConfig
+    return WritePolicy.layerFor({ ...underGuards(own, server), deny: [...server.deny, ...own.deny] })
   })
   return CallerLayer.pipe(
     Layer.provideMerge(Layer.unwrapEffect(policy)),

@@ -1,12 +1,11 @@
 // A change's writes, row by row. A bulk update is many rows, and every other write is one.
 import type { Operation } from "../contract/Contract.ts"
 import type { PathValues } from "../contract/routes.ts"
-import { asArray, asRow, asText, omit, pick, type Row } from "../json.ts"
+import { asText, omit, pick, type Row } from "../json.ts"
 import { splitBinding } from "../plans/bindings.ts"
 import type { Write } from "../plans/format.ts"
 import type { Proposed } from "../plans/preview.ts"
-import { isBulkUpdate, kindOf, lifecycleFieldOf, RESTORE, targetIdOf } from "../plans/rows.ts"
-import { canonicalKey } from "../values.ts"
+import { bulkRowsOf, isBulkUpdate, kindOf, lifecycleFieldOf, RESTORE, targetIdOf } from "../plans/rows.ts"
 import type { ReviewStep } from "./Review.ts"
 
 export interface Edit {
@@ -24,15 +23,12 @@ export interface Edit {
 
 const bulkEdits = (proposed: Proposed): ReadonlyArray<Edit> => {
   const { before = {}, body = {} } = proposed.write
-  return asArray(body.rows)
-    .map(asRow)
-    .map((entry) => {
-      const [id, set] = [canonicalKey(String(entry.id)), asRow(entry.set)]
-      const known = Object.keys(set).filter((name) => Object.hasOwn(before, `${id}.${name}`))
-      const old = Object.fromEntries(known.map((name) => [name, before[`${id}.${name}`]]))
-      const after = { ...omit(body, ["rows"]), ...set }
-      return { proposed, kind: "update", id, label: null, after, before: old, row: undefined }
-    })
+  return bulkRowsOf(body).map(({ id, set }) => {
+    const known = Object.keys(set).filter((name) => Object.hasOwn(before, `${id}.${name}`))
+    const old = Object.fromEntries(known.map((name) => [name, before[`${id}.${name}`]]))
+    const after = { ...omit(body, ["rows"]), ...set }
+    return { proposed, kind: "update", id, label: null, after, before: old, row: undefined }
+  })
 }
 
 /** `to_state` and `expected_state` are the new and the old value of the row's own state. */

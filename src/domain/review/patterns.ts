@@ -1,5 +1,6 @@
 // Sums up a step's rows field by field, in such a way that one odd row among hundreds still shows.
 import { groupBy } from "../json.ts"
+import { oncePerKey } from "./format.ts"
 import type { FieldChange, FieldSummary, Instant, Money, Pattern, Range, ReviewRow, Total, Value } from "./Review.ts"
 import { shapeOf, telling } from "./values.ts"
 
@@ -23,13 +24,9 @@ const magnitudeOf = (value: Value | undefined): number => {
   return value?.kind === "number" ? value.number : Number.NaN
 }
 
-const wallClocks = new Map<string, Intl.DateTimeFormat>()
+const wallClockOf = oncePerKey((timeZone) => new Intl.DateTimeFormat("en", { timeZone, timeStyle: "medium" }))
 
-const timeOfDay = ({ iso, zone }: Instant): string => {
-  const clock = wallClocks.get(zone) ?? new Intl.DateTimeFormat("en", { timeZone: zone, timeStyle: "medium" })
-  wallClocks.set(zone, clock)
-  return clock.format(new Date(iso))
-}
+const timeOfDay = ({ iso, zone }: Instant): string => wallClockOf(zone).format(new Date(iso))
 
 const moved = (changes: ReadonlyArray<FieldChange>): Pattern => {
   const millis = changes.map(({ after, before }) => magnitudeOf(after) - magnitudeOf(before))

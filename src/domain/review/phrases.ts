@@ -1,6 +1,7 @@
 // The parts of a step, each in a few English words.
 import pluralize from "pluralize"
 import { words } from "../text.ts"
+import { isUuid } from "../values.ts"
 import { foreign } from "./foreign.ts"
 import { type Formats, formatsFor, type Wording } from "./format.ts"
 import type { FieldChange, FieldSummary, Pattern, ReviewRow, ReviewStep, Total, Unnamed } from "./Review.ts"
@@ -14,7 +15,6 @@ export interface Voice extends Formats {
 /** Not the machine's own, so that a review reads the same wherever the server runs. */
 export const DEFAULT_LOCALE = "en-US"
 
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i
 /** The agent can make up a field where a body takes any. A longer name than this could be a sentence. */
 const FIELD_NAME = /^[a-z][a-z\d]{0,19}(_[a-z\d]{1,20}){0,4}$/
 
@@ -36,7 +36,7 @@ export const wordingWith = (quoted: (text: string) => string): Wording => ({
   no: "no",
   minorUnits: (amount) => `${amount} minor units`,
   unnamed: ({ id, unnamed = "unreadable" }) => {
-    if (UUID.test(id)) return `${id} (${WHY_UNNAMED[unnamed]})`
+    if (isUuid(id)) return `${id} (${WHY_UNNAMED[unnamed]})`
     // A code such as "Task" needs no other name.
     return unnamed === "nameless" ? quoted(id) : `${quoted(id)} (${WHY_UNNAMED[unnamed]})`
   },
@@ -61,7 +61,7 @@ export const changePhrase = (voice: Voice, { after, before, field }: FieldChange
 
 export const rowPhrase = (voice: Voice, { kind }: ReviewStep, { facts, id, label }: ReviewRow): string => {
   const isKnownByOthers = facts.some(({ value }) => value.kind === "reference" && value.name !== null)
-  const known = id !== null && !isKnownByOthers && (UUID.test(id) ? id : voice.foreign(id))
+  const known = id !== null && !isKnownByOthers && (isUuid(id) ? id : voice.foreign(id))
   const name = label === null ? known || (kind === "create" ? "A new row" : "") : voice.foreign(label)
   const about = facts.map(({ field, value }) =>
     field === "id" ? voice.value(value) : `${voice.field(field)} ${voice.value(value)}`
