@@ -116,6 +116,10 @@ const unknownFlag = (rawName: string, known: ReadonlyArray<Flag>): string => {
   return `Unknown flag ${quote(rawName)}. Did you mean ${closest}? See xos-mcp --help.`
 }
 
+/** SQL that begins with a comment looks like a flag. A leading space makes it an argument, and means nothing to SQL. */
+const shieldSql = (argument: string): string =>
+  /^--[^=]*\n/.test(argument) || argument.startsWith("-- ") ? ` ${argument}` : argument
+
 export const parseCommandLine = (args: ReadonlyArray<string>): Either.Either<CommandLine, string> => {
   const options = Object.fromEntries(
     [...COMMON_FLAGS, ...COMMAND_FLAGS].map(({ flag, takes }) => [
@@ -123,7 +127,7 @@ export const parseCommandLine = (args: ReadonlyArray<string>): Either.Either<Com
       { type: takes ? "string" : "boolean" } as const
     ])
   )
-  const { positionals, tokens } = parseArgs({ args: [...args], options, strict: false, tokens: true })
+  const { positionals, tokens } = parseArgs({ args: args.map(shieldSql), options, strict: false, tokens: true })
   const [first, subject, ...extra] = positionals
   const command = (Object.keys(COMMANDS) as Array<Command>).find((name) => name === first)
   const known = [...COMMON_FLAGS, ...(command ? COMMANDS[command].flags : [])]

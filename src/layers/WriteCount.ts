@@ -32,7 +32,7 @@ export interface Spending {
   readonly key: string | undefined
 }
 
-interface Ledger {
+export interface Ledger {
   /** Rows that are spent or set aside. */
   readonly used: number
   readonly payments: HashMap.HashMap<string, Payment>
@@ -41,7 +41,7 @@ interface Ledger {
 }
 
 /** How long a write counts, what was written before this process began, and how the next one will know. */
-interface Period {
+export interface Period {
   readonly lastsMillis: number
   readonly earlier: Iterable<Spending>
   readonly keep: (spending: Spending) => Effect.Effect<void>

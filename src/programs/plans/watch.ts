@@ -97,9 +97,9 @@ export const watchFor = Effect.fnUntraced(function* (
       }
     const gained = added.get(idOf(operation, write))
     if (gained) return { ...seen, objection: `The row is not deleted, as ${gained}.` }
-    if (yield* haveLinesChanged(plan, history, operation, write)) return { ...seen, objection: LINES_CHANGED }
     const stale = whyStale(write, answers)
     if (stale) return { ...seen, objection: stale }
+    if (yield* haveLinesChanged(plan, history, operation, write)) return { ...seen, objection: LINES_CHANGED }
     return (yield* isStillChosen(write, isTouched)) ? seen : { ...seen, objection: LEFT_THE_FILTER }
   })
 })
