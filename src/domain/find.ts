@@ -23,7 +23,7 @@ export interface Match {
 }
 
 /** One request's worth: the rows that meet the condition and then pass `fits`. */
-export interface Look {
+export interface Probe {
   readonly condition: Condition
   readonly fits: (row: Row) => boolean
 }
@@ -40,7 +40,7 @@ const textFields = (list: Operation): ReadonlyArray<string> => {
 }
 
 /** Rows that hold the text as it is spelt, or have it as their number or id. */
-export const exactLooks = (list: Operation, text: string): ReadonlyArray<Look> => {
+export const exactProbes = (list: Operation, text: string): ReadonlyArray<Probe> => {
   const key = column(list, keyOf(list) ?? "")
   const byNumber = ownHandles(list).flatMap((path): ReadonlyArray<Condition> => {
     const number = handleValue(list, path, text)
@@ -66,7 +66,7 @@ export const unaccentedPiece = (text: string): string =>
   )
 
 /** Rows whose name, number or key holds every word, with or without accents. */
-export const looseLooks = (list: Operation, text: string): ReadonlyArray<Look> => {
+export const looseProbes = (list: Operation, text: string): ReadonlyArray<Probe> => {
   const words = loosely(text).match(/[\p{L}\d]+/gu) ?? []
   const fields =
     words.length > 0 ? textFields(list).filter((name) => name !== "description" || nameFields(list).includes(name)) : []
@@ -78,7 +78,7 @@ export const looseLooks = (list: Operation, text: string): ReadonlyArray<Look> =
 
 const LONGEST_LABEL = 120
 
-export const toMatch = (list: Operation, row: Row, { condition }: Look): Match => {
+export const toMatch = (list: Operation, row: Row, { condition }: Probe): Match => {
   const [label = ""] = [...nameFields(list), ...ownHandles(list).map(({ field }) => field.name)].flatMap((name) =>
     typeof row[name] === "number" ? [`${name} ${row[name]}`] : asText(row[name]) || []
   )

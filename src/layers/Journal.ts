@@ -10,7 +10,6 @@ import * as Ref from "effect/Ref"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import * as SynchronizedRef from "effect/SynchronizedRef"
 import type { Entry, Outcome, Owner, Plan, PlanHeader } from "../domain/plans/format.ts"
 import type { History, RecordedChange } from "../domain/plans/history.ts"
 import { changeIdOf, isPlanId, timeOfChange } from "../domain/plans/ids.ts"
@@ -20,6 +19,7 @@ import { Catalog } from "./Catalog.ts"
 import { XosConfig } from "./Config.ts"
 import { Credential } from "./Credential.ts"
 import { millisLeft, note } from "./CurrentCall.ts"
+import { cachedSuccess } from "./internal/cachedSuccess.ts"
 import type { Folder, Lock } from "./internal/journal/Folder.ts"
 import {
   ownFileOf,
@@ -113,18 +113,11 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
           Catalog,
           Reader
         )(yield* Effect.context<XosConfig | Credential | JournalStore | Catalog | Reader>())
-        const found = yield* SynchronizedRef.make<Home | undefined>(undefined)
         const unkept = yield* Ref.make(HashMap.empty<string, Unkept>())
         const takenUp = yield* Ref.make(HashSet.empty<string>())
-        const processName = yield* Effect.cached(drawName)
+        const processName = yield* cachedSuccess(drawName)
 
-        // Not `Effect.cached`, which would keep a failure too.
-        const home: Kept<Home> = SynchronizedRef.modifyEffect(found, (known) =>
-          Effect.map(known ? Effect.succeed(known) : Effect.provide(findHome({ asking: true }), needs), (own) => [
-            own,
-            own
-          ])
-        )
+        const home: Kept<Home> = yield* cachedSuccess(Effect.provide(findHome({ asking: true }), needs))
         const homeEvenOffline = Effect.catchIf(
           home,
           (error) => error._tag !== "JournalUnavailable",

@@ -8,11 +8,11 @@ import { standardOperation } from "../domain/contract/routes.ts"
 import { keyOf } from "../domain/contract/shapes.ts"
 import {
   bestFirst,
-  exactLooks,
+  exactProbes,
   hasText,
-  type Look,
-  looseLooks,
+  looseProbes,
   type Match,
+  type Probe,
   toMatch,
   USUAL_RESOURCES
 } from "../domain/find.ts"
@@ -43,16 +43,16 @@ interface Search {
 
 const search = Effect.fnUntraced(function* (
   list: Operation,
-  looks: ReadonlyArray<Look>,
+  probes: ReadonlyArray<Probe>,
   most: number
 ): Effect.fn.Return<Search, ReadError, Rows> {
   const each = yield* Effect.forEach(
-    looks,
-    Effect.fnUntraced(function* (look) {
+    probes,
+    Effect.fnUntraced(function* (probe) {
       const matches: Array<Match> = []
       const visit = (rows: ReadonlyArray<Row>): boolean =>
-        matches.push(...rows.filter(look.fits).map((row) => toMatch(list, row, look))) <= MATCHES_SHOWN
-      return { matches, sawAll: yield* lookThrough(queryOf(list, { conditions: [look.condition] }), { most, visit }) }
+        matches.push(...rows.filter(probe.fits).map((row) => toMatch(list, row, probe))) <= MATCHES_SHOWN
+      return { matches, sawAll: yield* lookThrough(queryOf(list, { conditions: [probe.condition] }), { most, visit }) }
     }),
     { concurrency: "unbounded" }
   )
@@ -91,13 +91,14 @@ export const find = Effect.fn("find")(function* (
     return yield* refuse(`\`text\` must be 1 to ${LONGEST_TEXT} characters to look for.`)
   const contract = yield* (yield* Catalog).contract
   const usual = USUAL_RESOURCES.flatMap((name) => contract.operations.get(`${name}.list`) ?? []).filter(
-    (list) => isSearchable(list) && exactLooks(list, text).length > 0
+    (list) => isSearchable(list) && exactProbes(list, text).length > 0
   )
   const lists = resources.length > 0 ? yield* listsNamed(contract, resources) : usual
 
   const [failures, exact] = yield* Effect.partition(
     lists,
-    (list) => Effect.mapError(search(list, exactLooks(list, text), MOST_ROWS_READ.exact), (error) => ({ list, error })),
+    (list) =>
+      Effect.mapError(search(list, exactProbes(list, text), MOST_ROWS_READ.exact), (error) => ({ list, error })),
     { concurrency: "unbounded" }
   )
   if (failures[0] && exact.length === 0) return yield* Effect.fail(failures[0].error)
@@ -114,7 +115,7 @@ export const find = Effect.fn("find")(function* (
     (first) =>
       first.matches.length > 0 || !first.sawAll || (foundAny && first.list.resource !== "people")
         ? Effect.succeed(first)
-        : search(first.list, looseLooks(first.list, text), MOST_ROWS_READ.loose),
+        : search(first.list, looseProbes(first.list, text), MOST_ROWS_READ.loose),
     { concurrency: "unbounded" }
   )
   yield* noteOn(

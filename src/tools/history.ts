@@ -3,12 +3,12 @@ import * as Schema from "effect/Schema"
 import { omit, type Row } from "../domain/json.ts"
 import { lazily } from "../domain/lazy.ts"
 import type { RecordedChange } from "../domain/plans/history.ts"
-import { type IsAllowed, reversalOf } from "../domain/plans/reversal.ts"
+import { reversalOf } from "../domain/plans/reversal.ts"
 import { resourcesIn, writesOf } from "../domain/plans/summary.ts"
 import { Catalog } from "../layers/Catalog.ts"
 import { usedZone } from "../layers/CurrentCall.ts"
 import type { ReadServices } from "../layers/services.ts"
-import { WritePolicy } from "../layers/WritePolicy.ts"
+import { isAllowed as allowedByPolicy } from "../programs/plans/isAllowed.ts"
 import { knownZone } from "../programs/read/zone.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { commaList, text } from "./inputs.ts"
@@ -36,8 +36,7 @@ export const history: Tool<ReadServices> = defineTool({
     since: Schema.optional(text("A day, or an age: 2h, 7d"))
   }),
   run: Effect.fnUntraced(function* ({ change_id: changeId, resource: resources, since }) {
-    const [contract, { decide }] = [yield* (yield* Catalog).contract, yield* WritePolicy]
-    const isAllowed: IsAllowed = (operation) => decide(operation).verdict === "allowed"
+    const [contract, isAllowed] = [yield* (yield* Catalog).contract, yield* allowedByPolicy]
     // What --deny blocks, the journal does not show either.
     const isReadable = (resource: string): boolean => {
       const get = contract.operations.get(`${resource}.get`)
