@@ -8,7 +8,7 @@ import * as Option from "effect/Option"
 import * as Ref from "effect/Ref"
 import type * as Scope from "effect/Scope"
 import { PLAN_LIFE_MILLIS } from "../domain/plans/format.ts"
-import { WriteLimitReached } from "../errors/ToolError.ts"
+import { type JournalUnavailable, WriteLimitReached } from "../errors/ToolError.ts"
 import { sha256 } from "./internal/files.ts"
 import { WritePolicy } from "./WritePolicy.ts"
 
@@ -40,28 +40,30 @@ export interface Ledger {
   readonly spendings: Chunk.Chunk<Spending>
 }
 
-/** How long a write counts, what was written before this process began, and how the next one will know. */
+/** How long a write counts, and how the processes that share a count learn of each other's writes. */
 export interface Period {
   readonly lastsMillis: number
-  readonly earlier: Iterable<Spending>
+  /** What other processes, ended or running, have written or set aside within the period. */
+  readonly elsewhere: Effect.Effect<Iterable<Spending>, JournalUnavailable>
+  /** Others count these rows until the scope closes. If this process is killed first, they stay counted. */
+  readonly announce: (spendings: ReadonlyArray<Spending>) => Effect.Effect<void, JournalUnavailable, Scope.Scope>
   readonly keep: (spending: Spending) => Effect.Effect<void>
 }
 
 /** One caller's writes. It knows no limit, so it can outlive a change of theirs. Without one, a count lasts one run. */
-export class Tally extends Context.Tag("xos-mcp/Tally")<
-  Tally,
-  Omit<Period, "earlier"> & { readonly ledger: Ref.Ref<Ledger> }
->() {}
+export class Tally extends Context.Tag("xos-mcp/Tally")<Tally, Period & { readonly ledger: Ref.Ref<Ledger> }>() {}
 
-const THIS_RUN: Period = { lastsMillis: Number.POSITIVE_INFINITY, earlier: [], keep: () => Effect.void }
-
-export const makeTally = ({ earlier, ...period }: Period): Effect.Effect<Tally["Type"]> => {
-  const spendings = [...earlier]
-  const paid = spendings.flatMap(({ at, key }) => (key ? [[key, { at, holders: 0, spent: true }] as const] : []))
-  const used = spendings.reduce((sum, { rows }) => sum + rows, 0)
-  const opening: Ledger = { used, payments: HashMap.fromIterable(paid), spendings: Chunk.fromIterable(spendings) }
-  return Effect.map(Ref.make(opening), (ledger) => ({ ...period, ledger }))
+const THIS_RUN: Period = {
+  lastsMillis: Number.POSITIVE_INFINITY,
+  elsewhere: Effect.succeed([]),
+  announce: () => Effect.void,
+  keep: () => Effect.void
 }
+
+const UNUSED: Ledger = { used: 0, payments: HashMap.empty(), spendings: Chunk.empty() }
+
+export const makeTally = (period: Period): Effect.Effect<Tally["Type"]> =>
+  Effect.map(Ref.make(UNUSED), (ledger) => ({ ...period, ledger }))
 
 // A hash, since a name can hold an agent's own words and a key can reach the disk.
 const keyOf = ({ name, rows }: Claim): string => sha256(`${rows} ${name}`).slice(0, 32)
@@ -117,14 +119,22 @@ const forget = (ledger: Ledger, time: number): Ledger => {
   }
 }
 
+/** The rows of all processes. A write that several of them have tried counts once. */
+const usedInAll = (ledger: Ledger, elsewhere: Iterable<Spending>): number => {
+  const rowsByWrite = new Map(Array.from(elsewhere, ({ key, rows }, index) => [key ?? `#${index}`, rows]))
+  return [...rowsByWrite].reduce((sum, [key, rows]) => (paymentUnder(ledger, key) ? sum : sum + rows), ledger.used)
+}
+
 /** What is left of `--max-writes`. */
 export class WriteCount extends Context.Tag("xos-mcp/WriteCount")<
   WriteCount,
   {
     /** Undefined if there is no limit. */
-    readonly left: Effect.Effect<number | undefined>
+    readonly left: Effect.Effect<number | undefined, JournalUnavailable>
     /** Sets all of them aside, or none. What has not been spent when the scope closes goes back. */
-    readonly reserve: (claims: ReadonlyArray<Claim>) => Effect.Effect<void, WriteLimitReached, Scope.Scope>
+    readonly reserve: (
+      claims: ReadonlyArray<Claim>
+    ) => Effect.Effect<void, WriteLimitReached | JournalUnavailable, Scope.Scope>
     /** The write may have happened. If another try could make it happen again, that try pays again. */
     readonly spend: (claim: Claim, retries: "are free" | "pay again") => Effect.Effect<void>
   }
@@ -135,29 +145,35 @@ export class WriteCount extends Context.Tag("xos-mcp/WriteCount")<
       const limit = (yield* WritePolicy).permissions.maxWrites
       if (limit === undefined)
         return WriteCount.of({ left: Effect.succeed(undefined), reserve: () => Effect.void, spend: () => Effect.void })
-      const { keep, lastsMillis, ledger } = yield* Effect.orElse(Effect.flatten(Effect.serviceOption(Tally)), () =>
-        makeTally(THIS_RUN)
+      const { announce, elsewhere, keep, lastsMillis, ledger } = yield* Effect.orElse(
+        Effect.flatten(Effect.serviceOption(Tally)),
+        () => makeTally(THIS_RUN)
       )
-      const leftIn = ({ used }: Ledger): number => Math.max(0, limit - used)
+      const leftAfter = (used: number): number => Math.max(0, limit - used)
 
-      const take = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>) {
-        const now = yield* Clock.currentTimeMillis
+      const take = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>, now: number) {
+        const others = yield* elsewhere
         const { left, needed } = yield* Ref.modify(ledger, (was) => {
           const before = forget(was, now - lastsMillis)
           const after = claims.reduce((sum, claim) => hold(sum, claim, now), before)
-          const [left, needed] = [leftIn(before), after.used - before.used]
+          const used = usedInAll(before, others)
+          const [left, needed] = [leftAfter(used), usedInAll(after, others) - used]
           return [{ left, needed }, needed > left ? before : after]
         })
         if (needed > left) return yield* new WriteLimitReached({ needed, left, limit })
       })
 
       return WriteCount.of({
-        left: Effect.zipWith(Ref.get(ledger), Clock.currentTimeMillis, (was, now) =>
-          leftIn(forget(was, now - lastsMillis))
-        ),
-        reserve: Effect.fn("WriteCount.reserve")((claims) =>
-          Effect.acquireRelease(take(claims), () => Ref.update(ledger, (was) => claims.reduce(release, was)))
-        ),
+        left: Effect.gen(function* () {
+          const [others, now] = [yield* elsewhere, yield* Clock.currentTimeMillis]
+          return leftAfter(usedInAll(forget(yield* Ref.get(ledger), now - lastsMillis), others))
+        }),
+        reserve: Effect.fn("WriteCount.reserve")(function* (claims) {
+          const at = yield* Clock.currentTimeMillis
+          // Announced before looking, so that two processes cannot both take the last rows.
+          yield* announce(claims.map((claim) => ({ at, rows: claim.rows, key: keyOf(claim) })))
+          yield* Effect.acquireRelease(take(claims, at), () => Ref.update(ledger, (was) => claims.reduce(release, was)))
+        }),
         spend: Effect.fn("WriteCount.spend")(function* (claim, retries) {
           const now = yield* Clock.currentTimeMillis
           const spending = yield* Ref.modify(ledger, (was) => settle(was, claim, retries === "are free", now))

@@ -1,3 +1,4 @@
+// One person's writes in any 24 hours, in files that every process on this machine adds to and reads.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
@@ -5,11 +6,11 @@ import { InvalidConfiguration } from "../../../errors/ToolError.ts"
 import { XosConfig } from "../../Config.ts"
 import { JournalStore } from "../../JournalStore.ts"
 import { makeTally, type Spending, type Tally } from "../../WriteCount.ts"
-import { sha256 } from "../files.ts"
+import { randomName, sha256 } from "../files.ts"
 
 const DAY_MILLIS = 86_400_000
 
-const fileOf = (time: number): string => `${new Date(time).toISOString().slice(0, 10)}.txt`
+const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10)
 
 const toLine = ({ at, key, rows }: Spending): string => `\n${at} ${rows} ${key ?? "-"}\n`
 
@@ -18,29 +19,45 @@ const fromLine = (line: string): ReadonlyArray<Spending> => {
   return at === undefined ? [] : [{ at: Number(at), rows: Number(rows), key }]
 }
 
-/** One person's writes in any 24 hours. It goes by their name, so neither a new key nor a restart clears it. */
+/** It goes by the person's name, so neither a new key nor a restart clears it. */
 export const dailyTally = Effect.fnUntraced(function* (
   name: string
 ): Effect.fn.Return<Tally["Type"], InvalidConfiguration, XosConfig | JournalStore> {
-  const [{ baseUrl }, store, now] = [yield* XosConfig, yield* JournalStore, yield* Clock.currentTimeMillis]
+  const [{ baseUrl }, store] = [yield* XosConfig, yield* JournalStore]
   const folder = store.folder(`count-${sha256(`${baseUrl}\n${name}`).slice(0, 24)}`)
-  const earlier = yield* Stream.make(fileOf(now - DAY_MILLIS), fileOf(now)).pipe(
-    Stream.flatMap(folder.lines),
-    Stream.mapConcat(fromLine),
-    Stream.runCollect,
-    Effect.mapError(
-      ({ cause }) =>
-        new InvalidConfiguration({
-          detail: `The count of writes in ${folder.path} cannot be read (${cause.message}). Mend its permissions.`,
-          cause
-        })
+  const thisProcess = randomName()
+
+  const elsewhere = Effect.gen(function* () {
+    const since = (yield* Clock.currentTimeMillis) - DAY_MILLIS
+    const files = (yield* folder.names).filter((file) => file >= dayOf(since) && !file.includes(thisProcess))
+    return yield* Stream.fromIterable(files).pipe(
+      Stream.flatMap(folder.lines),
+      Stream.mapConcat(fromLine),
+      Stream.filter(({ at }) => at > since),
+      Stream.runCollect
     )
+  })
+  yield* Effect.mapError(
+    elsewhere,
+    ({ cause }) =>
+      new InvalidConfiguration({
+        detail: `The count of writes in ${folder.path} cannot be read (${cause.message}). Mend its permissions.`,
+        cause
+      })
   )
+
   return yield* makeTally({
     lastsMillis: DAY_MILLIS,
-    earlier,
+    elsewhere,
+    announce: Effect.fnUntraced(function* (spendings) {
+      if (spendings.length === 0) return
+      const file = `${dayOf(yield* Clock.currentTimeMillis)}-${thisProcess}-aside-${randomName()}.txt`
+      yield* Effect.acquireRelease(folder.append(file, spendings.map(toLine).join("")), () =>
+        Effect.ignore(folder.remove(file))
+      )
+    }),
     keep: (spending) =>
-      Effect.catchAll(folder.append(fileOf(spending.at), toLine(spending)), ({ cause }) =>
+      Effect.catchAll(folder.append(`${dayOf(spending.at)}-${thisProcess}.txt`, toLine(spending)), ({ cause }) =>
         Effect.logError(`A write was counted in memory only: ${cause.message}`)
       )
   })
