@@ -14,6 +14,7 @@ import type { Credential } from "./Credential.ts"
 import { dailyTally } from "./internal/access/dailyTally.ts"
 import { type Issuer, makeIssuer } from "./internal/access/issuer.ts"
 import type { Access, Member } from "./internal/access/load.ts"
+import { ownIdempotency } from "./internal/access/ownIdempotency.ts"
 import { sha256 } from "./internal/files.ts"
 import { Pacer, SharedPacer } from "./Pacer.ts"
 import { callerLayer, type ServerServices, type Services } from "./services.ts"
@@ -73,7 +74,8 @@ export const personMaker = (): ((member: Member) => Effect.Effect<Person, Invali
     const isCountedDaily = name !== undefined && permissions.maxWrites !== undefined
     const layer = callerLayer({ apiKey, ...permissions, ...(name !== undefined && { name }) }).pipe(
       Layer.provide(Layer.effect(SharedPacer, pacerFor(keyHashOf(member)))),
-      Layer.provide(isCountedDaily ? Layer.effect(Tally, tallyFor(name)) : Layer.empty)
+      Layer.provide(isCountedDaily ? Layer.effect(Tally, tallyFor(name)) : Layer.empty),
+      Layer.provide(name === undefined ? Layer.empty : ownIdempotency(name))
     )
     // A caller's services hold nothing to release. An open scope would keep all of the Layers' own bookkeeping alive.
     const own = yield* Effect.scoped(Layer.build(layer))
