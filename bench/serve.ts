@@ -7,19 +7,11 @@ import { connectTo, send, spawnServer, tokenOf, writeAccess } from "../test/serv
 import { CALENDAR } from "../test/support/jobs.ts"
 import { seeded } from "../test/support/seeded.ts"
 import { inFlight, measure, median, medianMs, show, timed } from "./report.ts"
+import { FAULTS } from "./soak.ts"
 import { heapMb, onStage, PROBED, residentMb } from "./stage.ts"
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url))
 
-const FAULTS = [
-  { kind: "dropBefore" },
-  { kind: "dropAfter" },
-  { kind: "stall", ms: 100, when: "before" },
-  { kind: "status", status: 429, retryAfter: 1 },
-  { kind: "status", status: 502 },
-  { kind: "status", status: 503, when: "after" },
-  { kind: "status", status: 500 }
-]
 const ROLES = { planner: { write: ["calendars"], max_writes: 1000 }, reader: { deny: ["purchaseOrders"] } }
 const SMALL_CALL = ["xos_list", { resource: "projects", limit: 1 }]
 const ROUNDS = 7

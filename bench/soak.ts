@@ -4,7 +4,7 @@ import { seeded } from "../test/support/seeded.ts"
 import { inFlight, measure, show } from "./report.ts"
 import { heapMb, onStage, PROBED } from "./stage.ts"
 
-const FAULTS = [
+export const FAULTS = [
   { kind: "dropBefore" },
   { kind: "dropAfter" },
   { kind: "stall", ms: 100, when: "before" },
