@@ -33,6 +33,17 @@ describe("two people who share a key", () => {
     expect((await (await server.as("ana")).ok("xos_apply", { plan_id })).applied).toBe(120)
   })
 
+  it("each get their own row under the same idempotency_key, as does someone with another key", async () => {
+    const { sandbox, serveHere } = await company([...PAIR, { name: "cy", role: "planner" }])
+    const server = await serveHere()
+    const create = async (name) =>
+      (await server.as(name)).ok("xos_create", { ...createCalendar("Site"), idempotency_key: "create-calendar-1" })
+    const made = [await create("ana"), await create("ben"), await create("cy")]
+    expect(new Set(made.map(({ data }) => data.id)).size).toBe(3)
+    expect(await create("ben")).toMatchObject({ replayed: true, data: { id: made[1].data.id } })
+    expect(sandbox.rows("calendars").filter(({ name }) => name === "Site")).toHaveLength(3)
+  })
+
   it("share its pacer: one waits out the limit that the other has used up", async () => {
     const { sent, serveHere } = await company(PAIR, {}, { rateLimit: { limit: 3, windowSeconds: 3 } })
     const server = await serveHere()
@@ -109,6 +120,37 @@ describe("max_writes", () => {
     expect(await writesLeft(await second.as("ana"))).toBe(5)
   })
 
+  it("counts a write that was in flight when the server was killed, and only once", async () => {
+    const { inject, sandbox, serve, writes } = await company([{ name: "ana", role: "sparing" }])
+    const server = await serve()
+    const before = await server.as("ana")
+    const { plan_id } = await before.ok("xos_plan", {
+      steps: ["One", "Two"].map((name) => ({ operation_id: "calendars.create", body: createCalendar(name).body }))
+    })
+    await before.ok("xos_create", createCalendar("Three"))
+    inject(isWrite, { kind: "stall", ms: 60_000, when: "after" })
+    void before.call("xos_apply", { plan_id })
+    await until(() => writes()[1]?.committed)
+    await server.close()
+
+    const after = await (await serve()).as("ana")
+    expect((await after.error("xos_create", createCalendar("Four"))).error).toBe("write_limit_reached")
+    expect(await after.ok("xos_apply", { plan_id })).toMatchObject({ complete: true, applied: 2 })
+    expect(sandbox.rows("calendars").filter(({ name }) => ["One", "Two"].includes(name))).toHaveLength(2)
+    expect(await writesLeft(after)).toBe(0)
+  })
+
+  it("is one count for all processes, which give back what they did not write", async () => {
+    const { inject, serveHere, writes } = await company([{ name: "ana", role: "sparing" }])
+    const [one, other] = [await (await serveHere()).as("ana"), await (await serveHere()).as("ana")]
+    inject(isWrite, { kind: "status", status: 404 })
+    await one.error("xos_create", createCalendar("Refused"))
+    expect(await writesLeft(other)).toBe(3)
+    for (const [at, { call }] of [one, other, one, other, one].entries())
+      await call("xos_create", createCalendar(`Site ${at}`))
+    expect(writes().filter(({ committed }) => committed)).toHaveLength(3)
+  })
+
   it("is one count for all of a person's sessions", async () => {
     const { serveHere, writes } = await company([{ name: "ana", role: "sparing" }])
     const server = await serveHere()
@@ -118,6 +160,38 @@ describe("max_writes", () => {
       )
     )
     expect(writes()).toHaveLength(3)
+  })
+})
+
+describe("--person", () => {
+  it("undoes only that person's change, with their key, role and count", async () => {
+    const roles = { ...ROLES, tidy: { write: ["calendars"], allow_delete: true, max_writes: 2 } }
+    const people = [
+      { name: "ana", role: "tidy" },
+      { name: "ben", role: "planner", sharesWith: "ana" },
+      { name: "cy", role: "sparing" }
+    ]
+    const { keys, path, run, sandbox, serve, writes } = await company(people, { roles })
+    const server = await serve()
+    const [ana, cy] = [await server.as("ana"), await server.as("cy")]
+    const hers = await ana.ok("xos_create", createCalendar("Site"))
+    const theirs = await cy.ok("xos_create", createCalendar("Dock"))
+    const undo = ({ change_id }, person) => run(["undo", change_id, "--access", path, "--person", person, "--yes"])
+
+    expect(await undo(hers, "ben")).toMatchObject({ status: 2, stderr: expect.stringContaining("has no write") })
+    expect(await undo(theirs, "cy")).toMatchObject({ status: 1, stdout: expect.stringContaining("--allow-delete") })
+    expect(writes()).toHaveLength(2)
+    expect((await undo(hers, "Ana")).status).toBe(0)
+    expect(writes().slice(2)).toMatchObject([{ method: "DELETE", apiKey: keys.ana }])
+    expect(sandbox.row("calendars", hers.data.id)).toBeUndefined()
+    expect(await writesLeft(ana)).toBe(0)
+  })
+
+  it("names the period that a limit is for", async () => {
+    const { path, run } = await company([{ name: "ana", role: "sparing" }])
+    expect((await run(["policy", "--access", path, "--person", "ana"])).stdout).toContain(
+      "under --access, in any 24 hours"
+    )
   })
 })
 
@@ -174,9 +248,12 @@ describe("SIGHUP", () => {
     await server.reload()
     write([planner("ben")], { roles: { planner: { deny: ["payRate"] } } })
     await server.reload()
+    write([{ ...planner("ben"), key: "XOS_API_KEY=xos_pat_0123456789" }])
+    await server.reload()
     expect(server.events("reload_failed").map(({ detail }) => detail)).toEqual([
       expect.stringContaining("not JSON"),
-      expect.stringMatching(/role "planner": deny "payRate" names no .* Nearest: payRates/)
+      expect.stringMatching(/role "planner": deny "payRate" names no .* Nearest: payRates/),
+      expect.stringContaining('key_file "key-0" must hold the key alone')
     ])
     await ana.ok("xos_create", createCalendar("Site"))
     expect((await server.raw("ben")).session).toBeUndefined()

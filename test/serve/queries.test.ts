@@ -27,6 +27,7 @@ describe("an export", () => {
       "content-disposition": "attachment; filename*=UTF-8''A%C3%B1o%202027%20%2850%25%29.csv",
       "cache-control": "no-store"
     })
+    expect((await fetch(hers.url, { method: "DELETE" })).status).toBe(405)
     expect((await fetch(hers.url.replace(/exports\/./, "exports/~"))).status).toBe(404)
     await until(() => server.events("refused").length > 0)
     expect(server.events("download")).toMatchObject([{ person: "ana" }])

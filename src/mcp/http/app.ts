@@ -48,6 +48,12 @@ const metadata = ({ url }: Site): App<Refused> =>
     })
   })
 
+/** A 200 to a DELETE would say that the link had been taken back. */
+const download = ({ downloads }: Site, { method }: HttpServerRequest, path: string): App<Refused> =>
+  method === "GET" || method === "HEAD"
+    ? downloads.respond(path)
+    : HttpServerResponse.empty({ status: 405, headers: { allow: "GET, HEAD" } })
+
 const mcp = Effect.fnUntraced(function* ({ deskOf, url }: Site, { headers, method }: HttpServerRequest) {
   const token = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1]
   if (token === undefined)
@@ -71,7 +77,7 @@ export const appFor = (site: Site): App<never> =>
     if (path === "/healthz") return HttpServerResponse.unsafeJson({ status: "ok" })
     yield* checkAddress(site, request)
     if (path === "/mcp") return yield* mcp(site, request)
-    if (path.startsWith(DOWNLOADS_PATH)) return yield* site.downloads.respond(path)
+    if (path.startsWith(DOWNLOADS_PATH)) return yield* download(site, request, path)
     if (path === METADATA_PATH || path === `${METADATA_PATH}/mcp`) return yield* metadata(site)
     return yield* notFound()
   }).pipe(

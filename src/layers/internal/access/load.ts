@@ -84,6 +84,11 @@ export const withKey = Effect.fnUntraced(function* (
           onSuccess: (bytes) => new TextDecoder().decode(bytes),
           onFailure: (fault) => faultIn(source, `${place}: key_file ${fault} It is relative to the access file.`)
         })
+  if (/^\s*(export\s+)?[A-Z][A-Z\d]*_\w+=[^=\s]/.test(text ?? ""))
+    return yield* faultIn(
+      source,
+      `${place}: ${key.from} ${quote(key.at)} must hold the key alone, with no NAME= before it.`
+    )
   const spelling = (): string => `${place}: ${key.from} ${quote(key.at)}`
   const apiKey = yield* Effect.mapError(
     readFrom(sourceOf({ apiKey: text ?? "" }, spelling), ApiKeyConfig),
