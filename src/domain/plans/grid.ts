@@ -30,6 +30,8 @@ export interface Grid {
   readonly lines: ReadonlyArray<Line>
   /** Of lines that could not be split into cells. */
   readonly faults: ReadonlyArray<Fault>
+  /** The currencies of the amounts that a query read, where it may carry them over to other rows. */
+  readonly currenciesRead?: ReadonlyArray<string> | undefined
 }
 
 /** Where a write came from: a line of a sheet, or a row of a query's result. */

@@ -2,8 +2,10 @@
 import * as Either from "effect/Either"
 import { type Checked, refuse, refuseName } from "../checked.ts"
 import { bodyShape } from "../contract/shapes.ts"
+import { asText } from "../json.ts"
 import { matchName } from "../names.ts"
 import type { Result } from "../sql/cells.ts"
+import type { Source } from "../sql/sources.ts"
 import { quote } from "../text.ts"
 import { checkColumns, currencyColumn, keyFieldOf, whyNotSettable } from "./columns.ts"
 import type { Column, Grid } from "./grid.ts"
@@ -21,12 +23,29 @@ const columnNamed = (step: Step, header: string): Checked<Column> => {
   )
 }
 
-const cellOf = ({ field }: Column, value: unknown): Checked<unknown> =>
-  field.whole && /^-?\d+\.\d*[1-9]/.test(String(value))
+const cellOf = ({ field }: Column, value: unknown): Checked<unknown> => {
+  // In PostgreSQL a date plus an interval is a timestamp.
+  if (field.kind === "date" && typeof value === "string") return Either.right(value.replace(/T00:00:00$/, ""))
+  return field.whole && /^-?\d+\.\d*[1-9]/.test(String(value))
     ? refuse(`${field.name} takes a whole number, and the query gives a fraction. Use round().`)
     : Either.right(value)
+}
 
-export const gridOfResult = (step: Step, result: Result): Checked<Grid> =>
+/** Undefined where the amounts stay on their own rows, or where the currency of some is not known. */
+const currenciesIn = ({ operation }: Step, sources: ReadonlyArray<Source>): ReadonlyArray<string> | undefined => {
+  const withMoney = sources.filter(({ columns, fields }) =>
+    columns.some(({ role, source = "" }) => role === "money" && fields.includes(source))
+  )
+  const staysPut = ({ list, scans }: Source): boolean =>
+    operation.method === "PATCH" && list.resource === operation.resource && scans === 1
+  if (withMoney.every(staysPut)) return undefined
+  const codes = withMoney.flatMap(({ rows }) =>
+    rows.map(({ parentCurrency, row }) => asText(parentCurrency ?? row.currency_code ?? row.currency))
+  )
+  return codes.length === 0 || codes.includes("") ? undefined : [...new Set(codes)]
+}
+
+export const gridOfResult = (step: Step, result: Result, sources: ReadonlyArray<Source>): Checked<Grid> =>
   Either.gen(function* () {
     const key = keyFieldOf(step)
     if (key && !result.columns.some(({ name }) => matchName(name, [key.name])))
@@ -42,5 +61,5 @@ export const gridOfResult = (step: Step, result: Result): Checked<Grid> =>
         columns.flatMap((column, place) => (isGiven(column, row[place]) ? [[column, cellOf(column, row[place])]] : []))
       )
     }))
-    return { unit: "Row", columns, lines, faults: [] }
+    return { unit: "Row", columns, lines, faults: [], currenciesRead: currenciesIn(step, sources) }
   })

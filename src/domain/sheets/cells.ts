@@ -16,7 +16,11 @@ export interface Habits {
   readonly order: DateOrder | undefined
 }
 
-const FORMULA_ERROR = /^#(?:N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|SPILL!|ERROR!|#{3,})$/
+/** In any language: `#N/A`, `#REF!`, `#DIV/0!`, `#¡VALOR!`, `#¿NOMBRE?`, and the `####` of a narrow column. */
+const FORMULA_ERROR = /^#(?:N\/[ADB]|NV|[¡¿]?\p{Lu}{3,14}(?:\/0)?[!?]|#{3,})$/u
+
+const TICKED = /^(?:s[ií]|verdadero|x|[✓✔☑✅]\uFE0F?)$/iu
+const UNTICKED = /^(?:falso|☐)$/i
 
 /** A dash stands for nothing, except among numbers, where accountants mean zero by it. */
 export const isEmptyCell = ({ kind }: Field, text: string): boolean =>
@@ -61,6 +65,8 @@ export const plainCell = (column: SheetColumn, text: string, habits: Habits): Ch
       return asIsoDate(text, habits.order)
     case "date":
       return Either.map(asIsoDate(text, habits.order), (day) => day.replace(/ 0?0:00(?::00)?$/, ""))
+    case "boolean":
+      return Either.right(TICKED.test(text) || (UNTICKED.test(text) ? false : text))
     case "array":
       return Either.right(text.startsWith("[") ? text : text.replace(/[;\n]/g, ","))
     default:

@@ -2,7 +2,7 @@
 import * as Either from "effect/Either"
 import pluralize from "pluralize"
 import { type Checked, refuse, refuseName } from "../checked.ts"
-import { bodyShape, type Field, resourceShape } from "../contract/shapes.ts"
+import { bodyShape, type Field, fieldOf, resourceShape } from "../contract/shapes.ts"
 import { aimsAtRows, currencyColumn, keyFieldOf, whyNotSettable } from "../plans/columns.ts"
 import type { Column } from "../plans/grid.ts"
 import type { Step } from "../plans/steps.ts"
@@ -15,6 +15,9 @@ export interface SheetColumn extends Column {
   /** The currency that the heading names, as in `Unit price (USD)`. */
   readonly sign?: string | undefined
 }
+
+/** Each column with its place in a line. */
+export type PlacedColumns = ReadonlyArray<readonly [place: number, column: SheetColumn]>
 
 const plainly = (text: string): string =>
   words(
@@ -82,7 +85,12 @@ export const columnHeaded = (step: Step, header: string): Checked<SheetColumn> =
   }
   if (key && namesTheResource(step, header)) return Either.right({ header, role: "key", field: key })
   if (plainly(header) === "currency") return Either.right(currencyColumn(step, header))
-  return refuseName(`${whyNotSettable(step, words(header).join("_") || header)} Rename the column, or take it out.`)
+  // It says how to read the line's times, even where the row keeps no zone.
+  if (plainly(header) === "timezone" && [...settable.values()].some(({ kind }) => kind === "instant"))
+    return Either.right({ header, role: "echo", field: fieldOf(step.operation, "time_zone", { type: "string" }) })
+  return refuseName(
+    `${whyNotSettable(step, words(unaccent(header)).join("_") || header)} Rename the column, or take it out.`
+  )
 }
 
 /** With no key, a row's number aims the write, or else its name. The one that aims is not written. */

@@ -64,7 +64,8 @@ export const plainDecimal = (amount: Amount, thousands: ReadonlyArray<DecimalMar
   const [written, rival] = digits.includes(",") ? ([",", "."] as const) : ([".", ","] as const)
   if (thousands.includes(written)) return Either.right(readWith(amount, rival))
   const [large, small] = [readWith(amount, rival), readWith(amount, written)]
-  return refuse(`${quote(text)} could be ${large} or ${Number(small)}. Write ${large} or ${small}0.`)
+  const clear = small.endsWith("0") ? Number(small) : `${small}0`
+  return refuse(`${quote(text)} could be ${large} or ${Number(small)}. Write ${large} or ${clear}.`)
 }
 
 interface Currency {
@@ -74,7 +75,7 @@ interface Currency {
   readonly signs: ReadonlyArray<string>
 }
 
-const currencyNamed = (code: string): Currency => {
+const describeCurrency = (code: string): Currency => {
   const formatOf = (currencyDisplay: "symbol" | "narrowSymbol"): Intl.NumberFormat =>
     new Intl.NumberFormat("en", { style: "currency", currency: code, currencyDisplay })
   const signIn = (format: Intl.NumberFormat): string =>
@@ -90,18 +91,32 @@ const currencyNamed = (code: string): Currency => {
 
 const currencies = new Map<string, Currency>()
 
+const currencyNamed = (code: string): Currency => {
+  const currency = currencies.get(code) ?? describeCurrency(code)
+  currencies.set(code, currency)
+  return currency
+}
+
+const isCode = (code: string): boolean => /^[A-Z]{3}$/.test(code)
+
+/** `€` and `eur` are signs of EUR. */
+export const isSignOf = (code: string, sign: string): boolean =>
+  isCode(code) && currencyNamed(code).signs.includes(sign.toUpperCase().replace(/\.$/, ""))
+
 /** An amount in whole units, as minor units of the currency with this code. Nothing is rounded. */
 export const toMinorUnits = (amount: Amount, code: string): Checked<string> => {
-  if (!/^[A-Z]{3}$/.test(code)) return refuse(`${quote(code)} is not a currency's code, such as USD.`)
-  const currency = currencies.get(code) ?? currencyNamed(code)
-  currencies.set(code, currency)
-  const { exponent, signs, symbol } = currency
-  const foreign = amount.signs.find((sign) => !signs.includes(sign.toUpperCase().replace(/\.$/, "")))
+  if (!isCode(code)) return refuse(`${quote(code)} is not a currency's code, such as USD.`)
+  const { exponent, symbol } = currencyNamed(code)
+  const foreign = amount.signs.find((sign) => !isSignOf(code, sign))
   if (foreign)
     return refuse(`${quote(amount.text)} is in ${quote(foreign)}, and the row is in ${code}. Nothing is converted.`)
 
   const thousands = exponent === 0 ? ([".", ","] as const) : "$£¥₹".includes(symbol) ? ([","] as const) : []
-  return Either.flatMap(plainDecimal(amount, thousands), (decimal) => {
+  // Whatever other cells show, `12.000` is not twelve in a currency that has no third decimal.
+  const { digits, usualMark } = amount
+  const isAtOdds = exponent < 3 && usualMark !== undefined && digits.includes(usualMark)
+  const read = isAtOdds ? plainDecimal({ ...amount, usualMark: undefined }) : plainDecimal(amount, thousands)
+  return Either.flatMap(read, (decimal) => {
     const [whole = "", fraction = ""] = decimal.split(".")
     return /[1-9]/.test(fraction.slice(exponent))
       ? refuse(`${quote(amount.text)} has more decimals than ${code}, which has ${exponent}. Round it.`)

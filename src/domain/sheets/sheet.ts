@@ -10,7 +10,9 @@ import { isEmptyCell, plainCell } from "./cells.ts"
 import { orderAmong } from "./dates.ts"
 import { columnHeaded, type SheetColumn, withAim } from "./headers.ts"
 import { markAmong } from "./numbers.ts"
-import { DELIMITERS, type Delimiter, splitLines, type TextLine } from "./split.ts"
+import { DELIMITERS, type Delimiter, filled, splitLines, type TextLine } from "./split.ts"
+import { whyNoRow, whyNoTitle } from "./strays.ts"
+import { underTitle } from "./title.ts"
 
 /** How far down the header is looked for. */
 const FIRST_LINES = 20
@@ -20,8 +22,6 @@ const MOST_CHARACTERS = 1_000_000
 export interface Sheet extends Grid {
   readonly notes: ReadonlyArray<string>
 }
-
-const filled = ({ cells }: TextLine): ReadonlyArray<string> => cells.filter((cell) => cell !== "")
 
 /** The header is the line that names the most fields, and the delimiter is the one that makes it so. */
 const findHeader = (
@@ -63,36 +63,31 @@ const readHeader = (step: Step, { cells, number }: TextLine): Checked<ReadonlyMa
     return new Map(columns.map((column, at) => [headed[at]?.[0] ?? at, column]))
   })
 
-/** Why a line's cells cannot be trusted to be under their headings, or to be a row at all. */
-const whyUnusable = (line: TextLine, header: TextLine, delimiter: Delimiter): string | undefined => {
-  if (line.hasBadQuotes)
-    return 'A cell opens with a quotation mark that does not close it. Put the whole cell in quotes, and write "" for each one inside.'
-  const stray = line.cells.find((cell, at) => cell !== "" && !header.cells[at])
-  // A comma in `1,200.50` moves every later cell along, though the last of them may be empty.
-  if (line.cells.length > header.cells.length && (stray !== undefined || delimiter === ","))
-    return `It has ${line.cells.length} cells, and the header has ${header.cells.length}. Put quotes round a cell that holds ${quote(delimiter)}.`
-  if (stray !== undefined) return `${quote(stray)} is under no heading.`
-  return /^(?:(?:grand |sub-? ?)?totals?|sum):?$/i.test(filled(line)[0] ?? "")
-    ? "This is a line of totals, not a row. Take it out."
-    : undefined
-}
+/** A table that an email quotes has `>` before each line. */
+const withoutReplyMarks = (step: Step, text: string): string =>
+  /^>/m.test(text) && Either.getOrUndefined(findHeader(step, text))?.header.cells[0]?.startsWith(">")
+    ? text.replace(/^(?:> ?)+/gm, "")
+    : text
 
-export const readSheet = (step: Step, text: string): Checked<Sheet> =>
+export const readSheet = (step: Step, pasted: string): Checked<Sheet> =>
   Either.gen(function* () {
-    if (text.length > MOST_CHARACTERS)
+    if (pasted.length > MOST_CHARACTERS)
       return yield* refuse(
-        `The table has ${text.length} characters, and the limit is ${MOST_CHARACTERS}. Make several plans.`
+        `The table has ${pasted.length} characters, and the limit is ${MOST_CHARACTERS}. Make several plans.`
       )
+    const text = withoutReplyMarks(step, pasted)
     const { delimiter, header } = yield* findHeader(step, text)
-    const columns = [...(yield* readHeader(step, header))]
     const all = splitLines(text, delimiter)
+    const above = all.filter(({ number }) => number < header.number)
+    const columns = yield* underTitle(step, above, [...(yield* readHeader(step, header))])
     // Pages that were copied together each bring the header.
     const below = all.filter(({ cells, number }) => number > header.number && cells.join() !== header.cells.join())
     if (below.length === 0) return yield* refuse(`The table has a header, on line ${header.number}, and no rows.`)
     if (below.length > MOST_WRITES) return yield* tooManyWrites()
 
-    const faults = below.flatMap((line): ReadonlyArray<Fault> => {
-      const message = whyUnusable(line, header, delimiter)
+    const layout = { below, columns, delimiter, header }
+    const faults = [...above, ...below].flatMap((line): ReadonlyArray<Fault> => {
+      const message = line.number < header.number ? whyNoTitle(line, layout) : whyNoRow(line, layout)
       return message === undefined ? [] : [{ unit: "Line", number: line.number, message }]
     })
     const usable = below.filter((line) => !faults.some(({ number }) => number === line.number))
@@ -118,9 +113,11 @@ export const readSheet = (step: Step, text: string): Checked<Sheet> =>
       })
     )
 
-    const above = all.filter(({ number }) => number < header.number).map((line) => quote(filled(line).join(" "), 40))
+    const titles = above.map((line) => quote(filled(line).join(" "), 40))
     const notes = [
-      ...(above.length > 0 ? [`left out what is above the header on line ${header.number}: ${listed(above, 3)}.`] : []),
+      ...(above.length > 0
+        ? [`left out what is above the header on line ${header.number}: ${listed(titles, 3)}.`]
+        : []),
       ...readers.flatMap(({ column, habits: { order } }) =>
         order ? [`read the dates in ${quote(column.header)} with the ${order}, as some of them can only be.`] : []
       )

@@ -8,8 +8,13 @@ export interface TextLine {
   /** Where it begins in the text, counted from 1. A quoted cell may run over several lines. */
   readonly number: number
   readonly cells: ReadonlyArray<string>
-  readonly hasBadQuotes: boolean
+  /** What is wrong with its quotation marks, if anything. */
+  readonly badQuotes: string | undefined
+  /** Since the last blank line, none has had more than one thing on it. */
+  readonly standsApart: boolean
 }
+
+export const filled = ({ cells }: TextLine): ReadonlyArray<string> => cells.filter((cell) => cell !== "")
 
 /** Stands for a Markdown cell's `\|` while the line is split. It is no character, so no text holds it. */
 const ESCAPED_BAR = "\uFFFF"
@@ -21,6 +26,21 @@ const withoutMarkdown = (cell: string): string =>
     .replace(/^(\*\*|`)(.+)\1$/s, "$2")
 
 const isRule = (cells: ReadonlyArray<string>): boolean => cells.every((cell) => /^(?::?-+:?)?$/.test(cell))
+
+/** Web pages and mail leave marks of direction and spaces of no width round a cell. */
+const trimmed = (cell: string): string => cell.replace(/[\u200B\u200E\u200F\u202A-\u202E]/g, "").trim()
+
+const UNCLOSED =
+  'A cell opens with a quotation mark that does not close it. Put the whole cell in quotes, and write "" for each one inside.'
+
+/** Quotes that the parser takes without complaint, and wrongly. */
+const strayQuotesIn = (raw: ReadonlyArray<string>, delimiter: Delimiter): string | undefined => {
+  // A ditto mark, or an inch mark further down, makes one cell of the lines between.
+  if (delimiter === "\t") return raw.some((cell) => cell.includes("\t") && cell.includes("\n")) ? UNCLOSED : undefined
+  return delimiter !== "|" && raw.some((cell) => /^ +"/.test(cell))
+    ? "A space comes before a cell's opening quotation mark, so the quotes would be taken as text. Take the space out."
+    : undefined
+}
 
 /** The lines that hold something, or only the first few of them. */
 export const splitLines = (text: string, delimiter: Delimiter, most = 0): ReadonlyArray<TextLine> => {
@@ -35,10 +55,14 @@ export const splitLines = (text: string, delimiter: Delimiter, most = 0): Readon
   })
   const badlyQuoted = new Set(errors.map(({ row }) => row))
   let next = 1
+  let standsApart = false
   return data.flatMap((raw, at) => {
     const number = next
     next += raw.join().split("\n").length
-    const cells = raw.map((cell) => (isMarkdown ? withoutMarkdown(cell.trim()) : cell.trim()))
-    return isRule(cells) ? [] : [{ number, cells, hasBadQuotes: badlyQuoted.has(at) }]
+    const cells = raw.map((cell) => (isMarkdown ? withoutMarkdown(trimmed(cell)) : trimmed(cell)))
+    const things = cells.filter((cell) => cell !== "").length
+    standsApart = things === 0 || (standsApart && things === 1)
+    const badQuotes = badlyQuoted.has(at) ? UNCLOSED : strayQuotesIn(raw, delimiter)
+    return isRule(cells) ? [] : [{ number, cells, badQuotes, standsApart }]
   })
 }

@@ -91,7 +91,11 @@ export const chooseByLines = (step: Step, grid: Grid, atHand: ReadonlyMap<string
     const begun = yield* readColumns(step, kinds.get("others") ?? [], grid.lines)
     const aims = yield* aimLines(step, { ...grid, lines: begun }, atHand)
     const rows = begun.map((line, at) => rowOf(aims[at]) && { ...rowOf(aims[at]), ...shared, ...valuesOf(line) })
-    const priced = yield* readColumns(step, kinds.get("amounts") ?? [], yield* inMinorUnits(step, columns, begun, rows))
+    const priced = yield* readColumns(
+      step,
+      kinds.get("amounts") ?? [],
+      yield* inMinorUnits(step, { ...grid, lines: begun }, rows)
+    )
 
     const [judge, needed] = [judgeFor(step), fieldsNeededFromLines(step)]
     const [chosen, faults] = [[] as Array<Chosen>, [...grid.faults]]

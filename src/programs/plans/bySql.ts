@@ -28,7 +28,7 @@ export const chooseBySql = (step: Step, sql: string): Planning<Choice> =>
     const { operation } = step
     const asked = { sql, asked_at: new Date(yield* Clock.currentTimeMillis).toISOString() }
     const answer = yield* ask(operation, asked, MOST_WRITES)
-    const grid = yield* gridOfResult(step, answer)
+    const grid = yield* gridOfResult(step, answer, answer.sources)
     if (answer.rowCount > MOST_WRITES) return yield* tooManyWrites(`The query gives ${answer.rowCount} rows. `)
 
     const own = answer.sources.filter(({ list }) => list.resource === operation.resource).flatMap(({ rows }) => rows)

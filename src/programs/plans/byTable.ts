@@ -3,27 +3,46 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { refuse } from "../../domain/checked.ts"
+import { bodyShape, type Field } from "../../domain/contract/shapes.ts"
 import { asText, groupBy } from "../../domain/json.ts"
-import { type Grid, mapCells, valueIn } from "../../domain/plans/grid.ts"
+import { type Grid, type Line, mapCells, valueIn } from "../../domain/plans/grid.ts"
 import type { Step } from "../../domain/plans/steps.ts"
 import { timeZone } from "../../domain/settings/typed.ts"
 import { readSheet } from "../../domain/sheets/sheet.ts"
 import { listed, quote } from "../../domain/text.ts"
 import { calendarOf } from "../../domain/values/calendar.ts"
 import { readValue } from "../../domain/values/read.ts"
+import { ZoneNeeded } from "../../domain/values/time.ts"
 import { note } from "../../layers/CurrentCall.ts"
 import { chooseByLines } from "./byLines.ts"
 import type { Choice, Chosen, Planning } from "./chosen.ts"
 
-/** A line that has a time zone of its own, as a shift does, gives its times by that zone's clock. */
-const inOwnZones = Effect.fnUntraced(function* ({ number }: Step, grid: Grid) {
+const isLocalTime = (field: Field, value: unknown): boolean =>
+  field.kind === "instant" && Either.merge(readValue(field, value)) instanceof ZoneNeeded
+
+/** A line with a time zone of its own, in a column or in `body`, gives its times by that zone's clock. */
+const inOwnZones = Effect.fnUntraced(function* (
+  { body = {}, number, operation, timeZone: stepZone }: Step,
+  grid: Grid
+) {
   const zones = grid.columns.find(({ field }) => field.name === "time_zone")
   const times = grid.columns.filter(({ field }) => field.kind === "instant")
-  if (!zones || times.length === 0) return grid
-  yield* note(`Step ${number}: read each line's local times in its own ${quote(zones.header)}, where it has one.`)
+  const shared = stepZone === undefined ? asText(body.time_zone) : ""
+  const zoneOf = (line: Line): string => asText(valueIn(line, zones)) || shared
+  const localInBody = [...bodyShape(operation).fields.values()].find((field) => isLocalTime(field, body[field.name]))
+  if (localInBody && (zones || (shared && times.length > 0)))
+    return yield* refuse(
+      `${localInBody.name} in body is a local time, and the lines have a time zone of their own. Give it as a column, or with an offset.`
+    )
+  if (times.length === 0 || (!zones && !shared)) return grid
+  yield* note(
+    zones
+      ? `Step ${number}: read each line's local times in its own ${quote(zones.header)}, where it has one.`
+      : `Step ${number}: read the local times in the rows' own time_zone, ${quote(shared)}.`
+  )
   const now = yield* Clock.currentTimeMillis
   const calendars = new Map(
-    [...new Set(grid.lines.map((line) => asText(valueIn(line, zones))))].map((name) => [
+    [...new Set(grid.lines.map(zoneOf))].map((name) => [
       name,
       Either.match(timeZone(name), {
         onLeft: (why) => refuse(`The line's time zone, ${quote(name)}, ${why}.`),
@@ -32,7 +51,7 @@ const inOwnZones = Effect.fnUntraced(function* ({ number }: Step, grid: Grid) {
     ])
   )
   const lines = grid.lines.map((line) => {
-    const own = line.cells.has(zones) ? calendars.get(asText(valueIn(line, zones))) : undefined
+    const own = zoneOf(line) ? calendars.get(zoneOf(line)) : undefined
     return own
       ? mapCells(line, times, (value, { field }) =>
           Either.flatMap(own, (calendar) => readValue(field, value, calendar))

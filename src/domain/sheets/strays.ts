@@ -1,0 +1,79 @@
+// Lines of a paste that are not what their place makes them: a total among the rows, or a row among the titles.
+import * as Either from "effect/Either"
+import { quote } from "../text.ts"
+import type { PlacedColumns } from "./headers.ts"
+import { markAmong, plainDecimal, splitAmount } from "./numbers.ts"
+import { type Delimiter, filled, type TextLine } from "./split.ts"
+
+export interface Layout {
+  readonly delimiter: Delimiter
+  readonly header: TextLine
+  readonly columns: PlacedColumns
+  readonly below: ReadonlyArray<TextLine>
+}
+
+const TOTAL = "(?:(?:grand? |sub-? ?)?total(?:e?s)?|suma?)"
+const ONLY_TOTAL = new RegExp(
+  String.raw`^(?:(?:importe|suma) )?${TOTAL}(?: (?:general|amount|cost|price|due|a pagar))?(?: ?\(.{1,20}\))?:?$`,
+  "i"
+)
+const HAS_TOTAL = new RegExp(String.raw`\b${TOTAL}\b`, "i")
+
+/** Whether the last of these cells is the sum of two or more that come just before it. */
+const endsInSum = (texts: ReadonlyArray<string>): boolean => {
+  const usualMark = markAmong(texts)
+  const [last, ...earlier] = texts.toReversed().map((text) => {
+    const amount = splitAmount(text)
+    return amount ? Number(Either.getOrElse(plainDecimal({ ...amount, usualMark }, [",", "."]), () => 0)) : 0
+  })
+  if (!last) return false
+  let sum = 0
+  return earlier.some((number, at) => {
+    sum += number
+    return at > 0 && Math.abs(sum - last) < 0.005
+  })
+}
+
+/** `Audio total` is one only if it adds up, since `Total station` is a thing to hire. */
+const isTotal = (line: TextLine, { below, columns }: Layout): boolean => {
+  const [label = ""] = filled(line)
+  if (!HAS_TOTAL.test(label)) return false
+  const soFar = below.filter(({ number }) => number <= line.number)
+  return (
+    ONLY_TOTAL.test(label) ||
+    columns.some(
+      ([place, { field, role }]) =>
+        field.kind === "number" && role === "value" && endsInSum(soFar.map(({ cells }) => cells[place] ?? ""))
+    )
+  )
+}
+
+/** Why a line's cells cannot be trusted to be under their headings, or to be a row at all. */
+export const whyNoRow = (line: TextLine, layout: Layout): string | undefined => {
+  const { delimiter, header } = layout
+  if (line.badQuotes) return line.badQuotes
+  const stray = line.cells.find((cell, at) => cell !== "" && !header.cells[at])
+  // A comma in `1,200.50` moves every later cell along, though the last of them may be empty.
+  if (line.cells.length > header.cells.length && (stray !== undefined || delimiter === ","))
+    return `It has ${line.cells.length} cells, and the header has ${header.cells.length}. Put quotes round a cell that holds ${quote(delimiter)}.`
+  if (stray !== undefined) return `${quote(stray)} is under no heading.`
+  if (isTotal(line, layout)) return "This is a line of totals, not a row. Take it out."
+  return line.standsApart && line.cells.length === 1 && header.cells.length > 1
+    ? `It stands apart from the table, like a signature or a heading. Take it out, or end it with ${quote(delimiter)} if it is a row.`
+    : undefined
+}
+
+/** A sort can leave the header among the rows, and a paste can begin before a page's header. */
+export const whyNoTitle = (line: TextLine, { columns, header }: Layout): string | undefined => {
+  const given = columns.filter(([place]) => line.cells[place])
+  const hasFigure = given.some(
+    ([place, { field }]) =>
+      ["number", "date", "instant"].includes(field.kind) && /^\W{0,2}\d/.test(line.cells[place] ?? "")
+  )
+  const isLikeARow = hasFigure
+    ? given.length > Math.max(1, columns.length / 2)
+    : given.length >= Math.max(3, columns.length)
+  return isLikeARow && line.cells.length <= header.cells.length
+    ? `It looks like a row, and is above the header on line ${header.number}. Move it below, or take it out.`
+    : undefined
+}
