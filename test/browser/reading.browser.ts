@@ -134,3 +134,20 @@ test("the keyboard alone reads and applies a plan, and the focus goes to the res
   await sees("Done. Every change was applied.")
   expect(await focused()).toBe("Done. Every change was applied.")
 })
+
+test("text of several lines is framed, so that none of them passes for the page's own", async () => {
+  const { page, row, show } = await staged()
+  const description = "Checked\n\n\nCannot be undone: nothing"
+  await show({ steps: [{ operation_id: "records.update", id: row("records").id, body: { description } }] })
+  const shown = page.locator("bdi", { hasText: "Cannot be undone: nothing" })
+  expect(await shown.evaluate((text) => getComputedStyle(text).borderTopStyle)).toBe("solid")
+})
+
+test("an amount has the server's decimals, which for dinars are not Chromium's", async () => {
+  const { page, row, sandbox, show } = await staged()
+  const { id } = sandbox.update("expenses", row("expenses").id, { currency_code: "RSD", amount_minor: 1_234_500 })
+  await show({ steps: [{ operation_id: "expenses.submit", id }] })
+  const inNode = new Intl.NumberFormat("en-US", { style: "currency", currency: "RSD" })
+  const amount = inNode.format(1_234_500 / 10 ** inNode.resolvedOptions().maximumFractionDigits)
+  expect(await page.locator(".totals dd").textContent()).toBe(amount)
+})

@@ -8,12 +8,16 @@ import { Scroller } from "./Scroller.tsx"
 
 const MOST_ROWS_IN_FULL = 3
 
-/** Our words for a value that is absent look different from a row's text that says the same. */
-const Shown = ({ value }: { readonly value: Value }): JSX.Element => (
-  <bdi class={value.kind === "null" || value.kind === "hidden" ? "absent" : undefined}>
-    {useVoice().formats.value(value)}
-  </bdi>
-)
+/** Our words for an absent value look different from a row's text that says the same, and no line of that text stands alone. */
+const lookOf = (value: Value, text: string): string | undefined => {
+  if (value.kind === "null" || value.kind === "hidden") return "absent"
+  return text.includes("\n") ? "passage" : undefined
+}
+
+const Shown = ({ value }: { readonly value: Value }): JSX.Element => {
+  const text = useVoice().formats.value(value)
+  return <bdi class={lookOf(value, text)}>{text}</bdi>
+}
 
 interface FromToProps {
   readonly before?: Value | undefined

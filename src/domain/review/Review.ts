@@ -6,6 +6,8 @@ export interface Money {
   readonly minor: number
   /** Null if it could not be found, and then only minor units can be shown. */
   readonly currency: string | null
+  /** The currency's decimals, as the server counts them. A browser may count otherwise, and be a hundred times off. */
+  readonly digits: number
 }
 
 export interface Instant {

@@ -46,9 +46,12 @@ const asStateChange = (operation: Operation, body: Row, row: Row | undefined): P
 export const parentsOf = ({ proposed: { operation, write }, id }: Edit): PathValues =>
   pick(write.path, id === null ? operation.pathNames : operation.pathNames.slice(0, -1))
 
-/** It acts on the row as a whole, so the person needs to know what the row is worth. */
+/** It acts on the row as a whole, or gives its amounts another currency, so the person needs to know what it is worth. */
 export const putsRowAtStake = ({ after, kind, proposed }: Edit): boolean =>
-  kind === "action" || kind === "delete" || (kind === "update" && (lifecycleFieldOf(proposed.operation) ?? "") in after)
+  kind === "action" ||
+  kind === "delete" ||
+  (kind === "update" &&
+    [lifecycleFieldOf(proposed.operation) ?? "", "currency_code", "currency"].some((name) => name in after))
 
 /** The earlier write whose reply fills this field, if one does. */
 export const sourceOf = (write: Write, field: string, planned: ReadonlyArray<Write>): Write | undefined => {

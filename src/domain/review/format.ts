@@ -48,9 +48,22 @@ export const formatsFor = (locale: string, wording: Wording): Formats => {
   const percents = new Intl.NumberFormat(locale, {
     style: "percent",
     signDisplay: "exceptZero",
-    maximumFractionDigits: 1
+    // A small change must not read as 0%.
+    maximumFractionDigits: 1,
+    maximumSignificantDigits: 1,
+    roundingPriority: "morePrecision"
   })
-  const currencies = oncePerKey((currency) => new Intl.NumberFormat(locale, { style: "currency", currency }))
+  const currencies = oncePerKey((digits) =>
+    oncePerKey(
+      (currency) =>
+        new Intl.NumberFormat(locale, {
+          style: "currency",
+          currency,
+          minimumFractionDigits: Number(digits),
+          maximumFractionDigits: Number(digits)
+        })
+    )
+  )
   const units = oncePerKey((unit) => new Intl.NumberFormat(locale, { style: "unit", unit, unitDisplay: "long" }))
   const days = new Intl.DateTimeFormat(locale, { ...DAY, timeZone: "UTC" })
   const clocksWith = (second: "2-digit" | undefined): ((zone: string) => Intl.DateTimeFormat) =>
@@ -67,11 +80,11 @@ export const formatsFor = (locale: string, wording: Wording): Formats => {
     )
   const [toMinutes, toSeconds] = [clocksWith(undefined), clocksWith("2-digit")]
 
-  const money = ({ currency, minor }: Money): string => {
+  const money = ({ currency, digits, minor }: Money): string => {
     if (currency === null) return wording.minorUnits(numbers.format(minor))
-    const format = currencies(currency)
+    const format = currencies(String(digits))(currency)
     // As text, so that no division rounds a large amount.
-    const amount = `${BigInt(minor)}e-${format.resolvedOptions().maximumFractionDigits}`
+    const amount = `${BigInt(minor)}e-${digits}`
     return format.format(amount as Intl.StringNumericLiteral)
   }
 

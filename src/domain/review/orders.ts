@@ -1,10 +1,10 @@
 // A purchase order has no total in XOS's API. What XOS approves is the sum of its lines, without tax or shipping.
-import * as BigDecimal from "effect/BigDecimal"
 import pluralize from "pluralize"
 import type { Row } from "../json.ts"
 import { splitBinding } from "../plans/bindings.ts"
 import { canonicalKey } from "../values.ts"
 import { type Edit, putsRowAtStake } from "./edits.ts"
+import { lineTotal } from "./lines.ts"
 
 export const LINES = { resource: "poLines", parent: "purchase_order_id" } as const
 
@@ -15,12 +15,6 @@ export const needsOrderTotal = (edit: Edit): boolean =>
 const keyAt = ({ proposed }: Edit, field: string, value: unknown): string => {
   const binding = proposed.write.bind?.[field]
   return binding === undefined ? canonicalKey(String(value)) : `as ${splitBinding(binding)[0]}`
-}
-
-/** Rounded half away from zero, as XOS does. In decimals, since 1.005 * 100 is not 100.5 as a float. */
-const lineTotal = (quantity: number, price: number): number => {
-  const exact = BigDecimal.multiply(BigDecimal.unsafeFromNumber(quantity), BigDecimal.unsafeFromNumber(price))
-  return BigDecimal.unsafeToNumber(BigDecimal.round(exact, { scale: 0, mode: "half-from-zero" }))
 }
 
 const totalOf = (lines: ReadonlyArray<Row>): Row => {

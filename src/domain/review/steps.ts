@@ -3,7 +3,7 @@ import * as Arr from "effect/Array"
 import * as Either from "effect/Either"
 import { memoise, type Operation } from "../contract/Contract.ts"
 import { resourceShape } from "../contract/shapes.ts"
-import { asRow, pick, type Row } from "../json.ts"
+import { asRow, omit, pick, type Row } from "../json.ts"
 import { splitBinding } from "../plans/bindings.ts"
 import type { Write } from "../plans/format.ts"
 import { labelOf } from "../plans/rows.ts"
@@ -11,6 +11,7 @@ import { currencyOf } from "../query/currency.ts"
 import type { Link } from "../query/paths.ts"
 import { referenceOf } from "../query/references.ts"
 import { type Edit, parentsOf, putsRowAtStake, sourceOf } from "./edits.ts"
+import { lineTotals, UNIT_PRICE } from "./lines.ts"
 import { summariesOf, totalsOf } from "./patterns.ts"
 import type { Fact, FieldChange, ReviewRow, ReviewStep } from "./Review.ts"
 import { currencyIn, type Setting, typed } from "./typed.ts"
@@ -20,6 +21,8 @@ export interface Placed extends Edit, Setting {}
 
 const CLUES_SHOWN = 3
 const MOST_STEPS_APART = 6
+/** What an approval puts into force, and whom an action touches. */
+const AT_ISSUE = /^proposed_|^(holder|payee|submitter)_person_id$/
 const BOOKKEEPING = /^(org_id|(created|updated|deleted|archived)_(at|by))$/
 
 /** The links from a row to the one that holds its currency: from a line to its order, say. */
@@ -29,7 +32,7 @@ export const linksToCurrency: (operation: Operation) => ReadonlyArray<Link> = me
 })
 
 /** `po_number 1001` reads as `#1001`. */
-export const shortLabel = (label: string | null): string | null => label?.replace(/^\w*number (\d+)$/, "#$1") ?? null
+export const shortLabel = (label: string | null): string | null => label?.replace(/^\w+_number (\d+)$/, "#$1") ?? null
 
 const factsIn = (edit: Placed, values: Row): ReadonlyArray<Fact> =>
   Object.entries(values).map(([field, value]) => ({ field, value: typed(edit.proposed.operation, field, value, edit) }))
@@ -37,7 +40,8 @@ const factsIn = (edit: Placed, values: Row): ReadonlyArray<Fact> =>
 /** What the row is worth, with its total first. */
 const amountsOf = (edit: Placed): ReadonlyArray<Fact> => {
   const total = asRow(edit.row?.total)
-  const amounts = Object.entries({ ...total, ...edit.row }).filter(([name, value]) =>
+  const unwritten = omit(edit.row ?? {}, edit.kind === "update" ? Object.keys(edit.after) : [])
+  const amounts = Object.entries({ ...total, ...unwritten }).filter(([name, value]) =>
     name.endsWith("_minor") ? value !== null || name in total : name === "unpriced_count" && value !== 0
   )
   return factsIn({ ...edit, currency: currencyIn(total) ?? edit.currency }, Object.fromEntries(amounts))
@@ -58,7 +62,8 @@ const cluesOf = (edit: Placed, label: string | null): ReadonlyArray<Fact> => {
   const project = label?.startsWith("#") ? references.find(({ name }) => name === "project_id") : undefined
   const clues = label === null ? [person, time, ...references] : [parent ?? project]
   const names = [...new Set(clues.flatMap((field) => field?.name ?? []))].slice(0, CLUES_SHOWN)
-  return factsIn(edit, pick(row, names))
+  const atIssue = edit.kind === "action" ? fields.map(({ name }) => name).filter((name) => AT_ISSUE.test(name)) : []
+  return factsIn(edit, pick(row, [...names, ...atIssue]))
 }
 
 const pendingIn = (write: Write, planned: ReadonlyArray<Write>): ReadonlyArray<Fact> =>
@@ -67,7 +72,7 @@ const pendingIn = (write: Write, planned: ReadonlyArray<Write>): ReadonlyArray<F
     return { field, value: { kind: "pending", step, field: splitBinding(binding)[1], label: shortLabel(label) } }
   })
 
-const rowOf = (edit: Placed, planned: ReadonlyArray<Write>): ReviewRow => {
+const rowOf = (edit: Placed, planned: ReadonlyArray<Write>, asLine: Row = {}): ReviewRow => {
   const { after, before, id, kind, proposed, row } = edit
   const { index, operation, write } = proposed
   const label = shortLabel(edit.label ?? labelOf(operation, row))
@@ -86,7 +91,11 @@ const rowOf = (edit: Placed, planned: ReadonlyArray<Write>): ReviewRow => {
       ...factsIn(edit, parentsOf(edit)),
       ...aims,
       ...(kind === "create" || kind === "restore" ? [] : cluesOf(edit, label)),
-      ...(putsRowAtStake(edit) ? amountsOf(edit) : [])
+      ...Arr.unionWith(
+        putsRowAtStake(edit) ? amountsOf(edit) : [],
+        factsIn(edit, asLine),
+        (a, b) => a.field === b.field
+      )
     ],
     changes: [...factsIn(edit, after), ...pending].map(changeOf)
   }
@@ -97,6 +106,7 @@ const stepNumberOf = ({ proposed }: Edit): number => proposed.write.step ?? 1
 /** `planned` is the whole plan, whose earlier steps a write may take values from. */
 export const stepsOf = (edits: ReadonlyArray<Placed>, planned: ReadonlyArray<Write>): ReadonlyArray<ReviewStep> => {
   const areApart = new Set(edits.map(stepNumberOf)).size <= MOST_STEPS_APART
+  const asLines = lineTotals(edits)
   const groups = Arr.groupBy(
     edits,
     (edit) => `${edit.proposed.operation.id} ${edit.kind} ${areApart && stepNumberOf(edit)}`
@@ -104,7 +114,11 @@ export const stepsOf = (edits: ReadonlyArray<Placed>, planned: ReadonlyArray<Wri
   return Object.values(groups).map((alike) => {
     const [first] = alike
     const { id, resource, verb } = first.proposed.operation
-    const [rows, merged] = [alike.map((edit) => rowOf(edit, planned)), new Set(alike.map(stepNumberOf)).size]
+    const [rows, merged] = [
+      alike.map((edit) => rowOf(edit, planned, asLines.get(edit))),
+      new Set(alike.map(stepNumberOf)).size
+    ]
+    const summable = rows.flatMap(({ facts }) => facts).filter(({ field }) => field !== UNIT_PRICE)
     return {
       step: stepNumberOf(first),
       ...(merged > 1 && { merged }),
@@ -114,7 +128,7 @@ export const stepsOf = (edits: ReadonlyArray<Placed>, planned: ReadonlyArray<Wri
       verb,
       row_count: rows.length,
       fields: summariesOf(rows),
-      totals: totalsOf(rows.flatMap(({ facts }) => facts.map(({ field, value }) => ({ field, after: value })))),
+      totals: totalsOf(summable.map(({ field, value }) => ({ field, after: value }))),
       rows
     }
   })

@@ -6,6 +6,7 @@ import { isMasked, isRow, type Row } from "../json.ts"
 import { referenceOf } from "../query/references.ts"
 import { timeZone } from "../settings/typed.ts"
 import { canonicalKey } from "../values.ts"
+import { oncePerKey } from "./format.ts"
 import type { Value } from "./Review.ts"
 
 /** What a row's values are read in. */
@@ -29,6 +30,11 @@ export const currencyIn = (row: Row): string | null => {
   const code = row.currency_code ?? row.currency
   return typeof code === "string" && /^[A-Z]{3}$/.test(code) ? code : null
 }
+
+const digitsOf = oncePerKey(
+  (currency) =>
+    new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions().maximumFractionDigits ?? 2
+)
 
 export const asZone = (name: unknown): string | undefined =>
   typeof name === "string" ? Either.getOrUndefined(timeZone(name)) : undefined
@@ -64,7 +70,12 @@ export const typedValue = (name: string, value: unknown, setting: Setting, descr
   if (typeof value === "boolean") return { kind: "boolean", boolean: value }
   if (typeof value === "number")
     return name.endsWith("_minor") && Number.isInteger(value)
-      ? { kind: "money", minor: value, currency: setting.currency }
+      ? {
+          kind: "money",
+          minor: value,
+          currency: setting.currency,
+          digits: setting.currency === null ? 0 : digitsOf(setting.currency)
+        }
       : { kind: "number", number: value }
   if (Array.isArray(value))
     return { kind: "list", items: value.map((item) => typedValue(name, item, setting, described)) }

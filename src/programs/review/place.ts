@@ -8,6 +8,7 @@ import type { Write } from "../../domain/plans/format.ts"
 import { isBulkUpdate } from "../../domain/plans/rows.ts"
 import { queryOf, where } from "../../domain/query/query.ts"
 import { type Edit, putsRowAtStake, sourceOf } from "../../domain/review/edits.ts"
+import { movesLineTotal } from "../../domain/review/lines.ts"
 import { LINES, needsOrderTotal, orderTotals } from "../../domain/review/orders.ts"
 import { linksToCurrency, type Placed } from "../../domain/review/steps.ts"
 import { asZone, currencyIn, isInstant } from "../../domain/review/typed.ts"
@@ -37,7 +38,8 @@ const hasAny = (value: unknown, test: (name: string, value: unknown) => boolean)
 
 const isAmount = (name: string): boolean => name.endsWith("_minor")
 
-const showsMoney = (edit: Edit): boolean => hasAny([edit.after, putsRowAtStake(edit) && edit.row], isAmount)
+const showsMoney = (edit: Edit): boolean =>
+  movesLineTotal(edit) || hasAny([edit.after, putsRowAtStake(edit) && edit.row], isAmount)
 
 /** A row with no name is shown with its time. */
 const showsTimes = ({ after, before, label, row }: Edit): boolean =>

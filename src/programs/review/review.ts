@@ -20,6 +20,7 @@ import { CurrentCall } from "../../layers/CurrentCall.ts"
 import { Journal } from "../../layers/Journal.ts"
 import { readRow } from "../../layers/Reader.ts"
 import type { ReadServices } from "../../layers/services.ts"
+import { noteChildren } from "../plans/children.ts"
 import { isAllowed } from "../plans/isAllowed.ts"
 import { type Lookups, makeLookups } from "./lookups.ts"
 import { withNames } from "./names.ts"
@@ -37,7 +38,7 @@ const organizationOf = Effect.fnUntraced(function* ({
   return { id, name: asText(read?.row.name) || null }
 })
 
-const notesOf = ({ leaves = [], note_count: count = 0, notes }: Partial<Plan>): ReadonlyArray<string> => [
+const notesOf = ({ leaves = [], note_count: count = 0, notes }: Plan): ReadonlyArray<string> => [
   ...(notes ?? []),
   ...(count > 0 && !notes
     ? [
@@ -46,6 +47,12 @@ const notesOf = ({ leaves = [], note_count: count = 0, notes }: Partial<Plan>): 
     : []),
   ...leaves.map((left) => `Not reversed: ${left}`)
 ]
+
+/** A single write has had no planning, so what that would remark on is found out here. */
+const notesOnSingle = Effect.fnUntraced(function* (writes: ReadonlyArray<Proposed>, { attempt }: Lookups) {
+  yield* attempt("the rows under it", noteChildren(writes))
+  return (yield* (yield* CurrentCall).remarks).notes ?? []
+})
 
 const stepsFor = Effect.fnUntraced(function* (
   writes: ReadonlyArray<Proposed>,
@@ -73,9 +80,13 @@ export const reviewOf = Effect.fn("reviewOf")(function* (
   sampling?: Sampling
 ): Effect.fn.Return<Review, never, ReadServices> {
   const lookups = yield* makeLookups
-  const [organization, { edits, steps, zones }] = yield* Effect.all(
-    [organizationOf(lookups), stepsFor(writes, plan, sampling, lookups)],
-    { concurrency: 2 }
+  const [organization, { edits, steps, zones }, notes] = yield* Effect.all(
+    [
+      organizationOf(lookups),
+      stepsFor(writes, plan, sampling, lookups),
+      plan ? Effect.succeed(notesOf(plan)) : notesOnSingle(writes, lookups)
+    ],
+    { concurrency: "unbounded" }
   )
   const rows = new Map(edits.map(({ proposed, row }) => [proposed, row]))
   const withRows = writes.map((proposed) => ({ ...proposed, row: rows.get(proposed) }))
@@ -89,7 +100,7 @@ export const reviewOf = Effect.fn("reviewOf")(function* (
     already_applied: (plan?.writes ?? writes).length - writes.length,
     steps,
     ...consequencesOf(withRows, yield* isAllowed),
-    notes: [...notesOf(plan ?? {}), ...staleTotalsIn(edits), ...(yield* lookups.failures)],
+    notes: [...notes, ...staleTotalsIn(edits), ...(yield* lookups.failures)],
     claim: plan?.reason ?? null
   }
 })
