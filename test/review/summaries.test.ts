@@ -1,11 +1,12 @@
 import { expect, test } from "vitest"
 import { summariesOf } from "../../src/domain/review/patterns.ts"
 import { summaryPhrase, voiceFor } from "../../src/domain/review/phrases.ts"
+import { typedValue } from "../../src/domain/review/typed.ts"
 import { spaced } from "./support.ts"
 
 const at = (iso) => ({ kind: "instant", iso, zone: "America/New_York" })
 const on = (iso) => ({ kind: "date", iso })
-const money = (minor, currency = "USD") => ({ kind: "money", minor, currency })
+const money = (value, currency = "USD") => typedValue("f_minor", value, { currency, zone: "UTC" })
 const number = (value) => ({ kind: "number", number: value })
 const NULL = { kind: "null" }
 
