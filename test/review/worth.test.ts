@@ -61,3 +61,20 @@ test("a small raise is not 0%, and a title is not taken for a number", async () 
   expect(question).toContain("each between 0% and +0.04%")
   expect(question).toContain("«number 7»")
 })
+
+test("an amount is in the currency that an earlier step gives its row, or the row that it belongs to", async () => {
+  const { reviewed, row } = await confirming()
+  const [line, { id }] = [row("budgetLines"), row("expenses")]
+  const { preview, question } = await reviewed({
+    steps: [
+      { operation_id: "budgets.update", id: line.budget_id, body: { currency_code: "JPY" } },
+      { operation_id: "budgetLines.update", id: line.id, body: { unit_price_minor: 9000 } },
+      { operation_id: "expenses.update", id, body: { currency_code: "JPY" } },
+      { operation_id: "expenses.update", id, body: { amount_minor: 19_000 } }
+    ]
+  })
+  for (const text of [preview, question]) {
+    expect(text).toMatch(/to ¥9,000[\s\S]*to ¥19,000/)
+    expect(text).not.toMatch(/\$|The totals of/)
+  }
+})

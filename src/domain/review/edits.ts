@@ -1,11 +1,12 @@
 // A change's writes, row by row. A bulk update is many rows, and every other write is one.
 import type { Operation } from "../contract/Contract.ts"
 import type { PathValues } from "../contract/routes.ts"
-import { asText, omit, pick, type Row } from "../json.ts"
+import { asText, groupBy, omit, pick, type Row } from "../json.ts"
 import { splitBinding } from "../plans/bindings.ts"
 import type { Write } from "../plans/format.ts"
 import type { Proposed } from "../plans/preview.ts"
 import { bulkRowsOf, isBulkUpdate, kindOf, lifecycleFieldOf, RESTORE, targetIdOf } from "../plans/rows.ts"
+import { canonicalKey } from "../values.ts"
 import type { ReviewStep } from "./Review.ts"
 
 export interface Edit {
@@ -20,6 +21,9 @@ export interface Edit {
   /** The whole row, if it is at hand. */
   readonly row: Row | undefined
 }
+
+const CURRENCY = ["currency_code", "currency"]
+const SETTING = [...CURRENCY, "time_zone"]
 
 const bulkEdits = (proposed: Proposed): ReadonlyArray<Edit> => {
   const { before = {}, body = {} } = proposed.write
@@ -50,13 +54,28 @@ export const parentsOf = ({ proposed: { operation, write }, id }: Edit): PathVal
 export const putsRowAtStake = ({ after, kind, proposed }: Edit): boolean =>
   kind === "action" ||
   kind === "delete" ||
-  (kind === "update" &&
-    [lifecycleFieldOf(proposed.operation) ?? "", "currency_code", "currency"].some((name) => name in after))
+  (kind === "update" && [lifecycleFieldOf(proposed.operation) ?? "", ...CURRENCY].some((name) => name in after))
 
 /** The earlier write whose reply fills this field, if one does. */
 export const sourceOf = (write: Write, field: string, planned: ReadonlyArray<Write>): Write | undefined => {
   const binding = write.bind?.[field]
   return binding === undefined ? undefined : planned.find(({ as }) => as === splitBinding(binding)[0])
+}
+
+/** Gives the currency and the zone that a plan sets on a row before it comes to an edit. */
+export const settingsGivenIn = (
+  planned: ReadonlyArray<Write>
+): ((resource: string, id: unknown, edit: Edit) => Row) => {
+  const all = planned.map(({ body = {}, operation_id, path }, index) => ({
+    index,
+    target: `${operation_id} ${canonicalKey(path.id ?? "")}`,
+    setting: pick(body, SETTING)
+  }))
+  const byTarget = groupBy(all, ({ target }) => target)
+  return (resource, id, { proposed }) => {
+    const updates = byTarget.get(`${resource}.update ${canonicalKey(asText(id))}`) ?? []
+    return Object.assign({}, ...updates.filter(({ index }) => index < proposed.index).map(({ setting }) => setting))
+  }
 }
 
 export const editsOf = (proposed: Proposed): ReadonlyArray<Edit> => {

@@ -1,6 +1,6 @@
 // A purchase order has no total in XOS's API. What XOS approves is the sum of its lines, without tax or shipping.
 import pluralize from "pluralize"
-import type { Row } from "../json.ts"
+import { isRow, type Row } from "../json.ts"
 import { splitBinding } from "../plans/bindings.ts"
 import { canonicalKey } from "../values.ts"
 import { type Edit, putsRowAtStake } from "./edits.ts"
@@ -44,7 +44,7 @@ export const orderTotals = (now: ReadonlyArray<Row>, edits: ReadonlyArray<Edit>)
 /** Other totals are XOS's own, so they cannot show what the plan first does to the lines. */
 export const staleTotalsIn = (edits: ReadonlyArray<Edit>): ReadonlyArray<string> => {
   const written = new Set(edits.map(({ proposed }) => proposed.operation.resource))
-  const totalled = edits.filter((edit) => putsRowAtStake(edit) && !needsOrderTotal(edit))
+  const totalled = edits.filter((edit) => putsRowAtStake(edit) && isRow(edit.row?.total) && !needsOrderTotal(edit))
   return [...new Set(totalled.map(({ proposed }) => proposed.operation.resource))]
     .filter((resource) => written.has(`${pluralize.singular(resource)}Lines`))
     .map((resource) => `The totals of ${resource} are as they stand now, before this plan changes any of their lines.`)

@@ -7,7 +7,7 @@ import { asRow, asText, isRow, pick, type Row } from "../../domain/json.ts"
 import type { Write } from "../../domain/plans/format.ts"
 import { isBulkUpdate } from "../../domain/plans/rows.ts"
 import { queryOf, where } from "../../domain/query/query.ts"
-import { type Edit, putsRowAtStake, sourceOf } from "../../domain/review/edits.ts"
+import { type Edit, putsRowAtStake, settingsGivenIn, sourceOf } from "../../domain/review/edits.ts"
 import { movesLineTotal } from "../../domain/review/lines.ts"
 import { LINES, needsOrderTotal, orderTotals } from "../../domain/review/orders.ts"
 import { linksToCurrency, type Placed } from "../../domain/review/steps.ts"
@@ -103,6 +103,7 @@ const followed = (
   { lookups, planned }: Surroundings,
   next: Next
 ): Effect.Effect<ReadonlyArray<Traced>> => {
+  const settingOf = settingsGivenIn(planned)
   const wanted = (traced: Traced): readonly [Lookup, string] | undefined => {
     const link = next(traced)
     return link && asText(link.from[link.field]) !== "" ? [link.lookup, asText(link.from[link.field])] : undefined
@@ -111,7 +112,12 @@ const followed = (
     all.map((traced) => {
       const made = sourceOf(traced.edit.proposed.write, next(traced)?.field ?? "", planned)
       const row = made?.body ?? found.get(traced)
-      return isRow(row) ? { ...traced, rows: [...traced.rows, row] } : traced
+      const resource = next(traced)?.lookup.list.resource
+      if (!isRow(row) || resource === undefined) return traced
+      return {
+        ...traced,
+        rows: [...traced.rows, { ...row, ...settingOf(resource, row.id, traced.edit) }]
+      }
     })
   )
 }
@@ -142,7 +148,11 @@ export const place = Effect.fnUntraced(function* (
       : undefined
   }
 
-  let traced: ReadonlyArray<Traced> = edits.map((edit) => ({ edit, rows: [{ ...edit.row, ...edit.after }] }))
+  const settingOf = settingsGivenIn(around.planned)
+  let traced: ReadonlyArray<Traced> = edits.map((edit) => {
+    const given = settingOf(edit.proposed.operation.resource, edit.id, edit)
+    return { edit, rows: [{ ...edit.row, ...given, ...edit.after }] }
+  })
   for (const next of [toParent(0), toParent(1), toProject]) traced = yield* followed(traced, around, next)
   const shared = traced.some(lacksZone) ? yield* lookups.attempt("projects", knownZone) : undefined
   return traced.map(({ edit, rows }) => ({
