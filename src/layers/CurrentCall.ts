@@ -72,6 +72,13 @@ export const note = (text: string): Effect.Effect<void> =>
 export const usedZone = (zone: string): Effect.Effect<void> =>
   Effect.flatMap(CurrentCall, ({ updateRemarks }) => updateRemarks((remarks) => ({ ...remarks, time_zone: zone })))
 
+/** The call, for work whose notes are not to reach its result. */
+export const unremarked = (call: Call, timeZone: string | undefined): Call => ({
+  ...call,
+  timeZone,
+  updateRemarks: () => Effect.void
+})
+
 /** Runs an effect with `timeZone`, if there is one, as the call's zone. */
 export const inZone = <A, E, R>(
   effect: Effect.Effect<A, E, R>,

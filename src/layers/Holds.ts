@@ -140,7 +140,10 @@ export class Holds extends Context.Tag("xos-mcp/Holds")<
           const isExact = wanted.some(isAbout) || isAbout(keyTopicOf(first.write.idempotency_key))
           if (!isExact && !writes.some(({ write }) => isAbout(write.likeness))) continue
           const change = yield* readChange(contract, id, topics)
-          const repeat = isPlanId(id) ? repeatOf(contract, change, writes) : repeatOfSingle(change, writes, isExact)
+          // A closed plan holds only its POSTs: an update's own row shows whether it has been overtaken.
+          const isClosed = (yield* journal.marked(id, "closed")).length > 0
+          const judged = isClosed ? writes.filter(({ write }) => write.fingerprint) : writes
+          const repeat = isPlanId(id) ? repeatOf(contract, change, judged) : repeatOfSingle(change, writes, isExact)
           if (repeat) repeats.push(repeat)
         }
         return repeats

@@ -1,3 +1,4 @@
+import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -52,6 +53,8 @@ export type Mark = "open" | "closed" | "undoing" | "undone" | "superseded" | "di
 /** A call that has less time left than this stops waiting for a lock. */
 const LOCK_MARGIN_MILLIS = 10_000
 
+const MOST_WRITES_IN_MEMORY = 10_000
+
 const lockSchedule = Schedule.identity<Lock | undefined>().pipe(
   Schedule.zipLeft(Schedule.union(Schedule.exponential("5 millis"), Schedule.spaced("100 millis"))),
   Schedule.whileInputEffect(() => Effect.map(millisLeft, (left) => left > LOCK_MARGIN_MILLIS))
@@ -71,6 +74,15 @@ export const newChangeId = (kind: "chg" | "plan"): Effect.Effect<string> =>
 interface Unkept {
   readonly plan: Plan
   readonly outcomes: HashMap.HashMap<number, Outcome>
+}
+
+/** The newest plans that have not expired, up to a bound on their writes. */
+const stillWorthKeeping = (all: HashMap.HashMap<string, Unkept>, now: number): HashMap.HashMap<string, Unkept> => {
+  const newestFirst = HashMap.toEntries(all)
+    .filter(([, { plan }]) => Date.parse(plan.expires_at) > now)
+    .sort(([, a], [, b]) => b.plan.expires_at.localeCompare(a.plan.expires_at))
+  const [, ...totals] = Arr.scan(newestFirst, 0, (sum, [, { plan }]) => sum + Math.max(1, plan.writes.length))
+  return HashMap.fromIterable(newestFirst.filter((_, at) => (totals[at] ?? 0) <= MOST_WRITES_IN_MEMORY))
 }
 
 /** One person's record of writes and plans. */
@@ -168,11 +180,8 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
           yield* (yield* folder).put(planFileOf(header.id), lines())
           yield* store.prune
           const now = yield* Clock.currentTimeMillis
-          yield* Ref.update(
-            unkept,
-            HashMap.filter(({ plan }) => Date.parse(plan.expires_at) > now)
-          )
           if (whole) yield* Ref.update(unkept, HashMap.set(whole.id, { plan: whole, outcomes: HashMap.empty() }))
+          yield* Ref.update(unkept, (all) => stillWorthKeeping(all, now))
         })
 
         return Journal.of({

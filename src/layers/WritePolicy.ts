@@ -70,7 +70,12 @@ export class WritePolicy extends Context.Tag("xos-mcp/WritePolicy")<
               return new Denied({ operation: operation.id, detail: decision.detail })
             case "outside": {
               const { detail, flags } = decision
-              return new OutsideWriteScope({ operation: operation.id, detail: `Nothing was sent. ${detail}`, flags })
+              const where = caller.name ? ", given in your role in the access file." : ""
+              return new OutsideWriteScope({
+                operation: operation.id,
+                detail: `Nothing was sent. ${detail}${where}`,
+                flags
+              })
             }
             case "misconfigured":
               return new InvalidConfiguration({ detail: decision.detail })

@@ -28,7 +28,7 @@ export type { Reading, Written }
 
 /** One of a change's writes, with its bound values filled in. */
 export interface ReadyWrite
-  extends Pick<Job, "look" | "reading" | "bound">,
+  extends Pick<Job, "readRow" | "reading" | "bound">,
     Pick<Circumstances, "exactVersion" | "totalsMayMove"> {
   readonly index: number
   readonly write: Write

@@ -57,7 +57,7 @@ const findTool = <R>(
   if (tool && isListed(tool, permissions)) return Effect.succeed(tool)
   if (tool)
     return new InvalidParams({
-      message: `${tool.name} is switched off. The operator turns it on by starting the server with ${tool.needs}.`
+      message: `${tool.name} is switched off. The operator turns it on by starting the server with ${tool.needs}, or on a shared server in your role.`
     })
   const names = tools.filter((candidate) => isListed(candidate, permissions)).map((candidate) => candidate.name)
   return new InvalidParams({

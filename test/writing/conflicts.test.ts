@@ -185,3 +185,14 @@ describe("undoing", () => {
     ])
   })
 })
+
+test("of two undos planned for one change, the second does not reverse a colleague who set the value again", async () => {
+  const { invalid, ok, row, sandbox } = await served(ALL_WRITES)
+  const { id } = row("records")
+  const { change_id } = await applied(ok, { steps: [{ operation_id: "records.update", id, body: { title: "New" } }] })
+  const [first, second] = [await ok("xos_plan", { undo: change_id }), await ok("xos_plan", { undo: change_id })]
+  await ok("xos_apply", { plan_id: first.plan_id })
+  sandbox.update("records", id, { title: "New" })
+  expect(await invalid("xos_apply", { plan_id: second.plan_id })).toContain("Another undo")
+  expect(row("records").title).toBe("New")
+})

@@ -92,3 +92,14 @@ test("a step's filter refuses an id of the wrong kind", async () => {
   const step = { operation_id: "shifts.delete", filter: { membership_id: sandbox.personId } }
   expect(await invalid("xos_plan", { steps: [step] })).toContain("membership_id.person_id")
 })
+
+test("under --confirm, an order whose lines change while the person thinks is not approved", async () => {
+  const answer = () => {
+    const line = sandbox.rows("poLines").find(({ purchase_order_id }) => purchase_order_id === row("purchaseOrders").id)
+    sandbox.update("poLines", line.id, { quantity: 99 })
+    return { action: "accept", content: { confirm: true } }
+  }
+  const { error, row, sandbox, writes } = await served([...ALL_WRITES, "--confirm"], {}, { answer })
+  expect((await error("xos_action", approval(row("purchaseOrders").id))).error).toBe("row_changed")
+  expect(writes()).toEqual([])
+})

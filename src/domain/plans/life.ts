@@ -36,15 +36,15 @@ export type Answer =
 export type Event =
   | { readonly found: Finding }
   | { readonly answer: Answer }
-  /** "waited": the pause before a retry is over, or the attempt was held up so long that the look is out of date. */
+  /** "waited": the pause before a retry is over, or the attempt was held up so long that the reading is out of date. */
   | "waited"
   /** The retries or the time ran out, or the row could not be read. */
   | "gave up"
 
 export interface Life {
   readonly fate: Fate
-  /** "look" comes before an attempt and "check" after one. Both read the row. */
-  readonly next: "look" | "send" | "check" | "wait" | "stop"
+  /** "read" comes before an attempt and "check" after one. Both fetch the row. */
+  readonly next: "read" | "send" | "check" | "wait" | "stop"
 }
 
 export interface Nature {
@@ -59,12 +59,12 @@ const isPost = ({ kind }: Nature): boolean => kind === "create" || kind === "act
 
 export const resume = (nature: Nature, fate: Fate): Life => {
   if (fate === "applied" || fate === "partial") return { fate, next: "stop" }
-  if (fate !== "in doubt") return { fate, next: "look" }
-  if (!isPost(nature)) return { fate: "unanswered", next: "look" }
-  return { fate, next: nature.showsOnRow ? "look" : "stop" }
+  if (fate !== "in doubt") return { fate, next: "read" }
+  if (!isPost(nature)) return { fate: "unanswered", next: "read" }
+  return { fate, next: nature.showsOnRow ? "read" : "stop" }
 }
 
-const afterLook = (nature: Nature, fate: Fate, found: Finding): Life => {
+const afterReading = (nature: Nature, fate: Fate, found: Finding): Life => {
   if (found === "untouched") return { fate: fate === "in doubt" ? "not done" : fate, next: "send" }
   if (found === "changed" || fate === "in doubt") return { fate, next: "stop" }
   // Under its key, a POST that has happened is replayed, and that is how we learn of it.
@@ -87,7 +87,7 @@ const afterAnswer = (nature: Nature, fate: Fate, answer: Answer): Life => {
     case "silence":
       return { fate: "unanswered", next: "wait" }
     case "stale":
-      return { fate, next: "look" }
+      return { fate, next: "read" }
     case "refused":
       // Had an earlier POST got through, this one would have been replayed. An update or a delete has no such proof.
       return fate === "unanswered" && !isPost(nature) ? { fate, next: "check" } : { fate: "not done", next: "stop" }
@@ -104,7 +104,7 @@ const afterCheck = (nature: Nature, fate: Fate, found: Finding): Life => {
 
 export const advance = (nature: Nature, { fate, next }: Life, event: Event): Life => {
   if (event === "gave up") return { fate, next: "stop" }
-  if (event === "waited") return { fate, next: "look" }
+  if (event === "waited") return { fate, next: "read" }
   if ("answer" in event) return afterAnswer(nature, fate, event.answer)
-  return next === "check" ? afterCheck(nature, fate, event.found) : afterLook(nature, fate, event.found)
+  return next === "check" ? afterCheck(nature, fate, event.found) : afterReading(nature, fate, event.found)
 }

@@ -11,7 +11,7 @@ import type { Calendar } from "../values/time.ts"
 import type { Condition, Test } from "./conditions.ts"
 import { parseFilter } from "./filter.ts"
 import { type SortTerm, splitSortTerm } from "./order.ts"
-import { type FieldPath, findField, isPlural, leafOf, nameOf, ownerOf, parsePath, pathTo, rootOf } from "./paths.ts"
+import { type FieldPath, findField, isPlural, leafOf, nameOf, ownerOf, parsePath, pathTo } from "./paths.ts"
 
 export type QueryParameters = ReadonlyArray<readonly [name: string, value: string]>
 
@@ -56,11 +56,6 @@ export const queryOf = (operation: Operation, parts: Partial<Omit<Query, "operat
   others: [],
   ...parts
 })
-
-/** The fields of the listed resource that a query's conditions depend on. */
-export const testedFields = ({ conditions }: Query): ReadonlyArray<string> => [
-  ...new Set(conditions.map(({ path }) => rootOf(path).name))
-]
 
 /** Every path that a query reads in order to choose its rows and to sort them. */
 export const pathsIn = ({ conditions, sort }: Query): ReadonlyArray<FieldPath> =>

@@ -1,5 +1,5 @@
 // Asking a step's query, when the plan is made and again before it is applied. The SQL engine loads only here.
-import { createHash } from "node:crypto"
+
 import * as Effect from "effect/Effect"
 import type * as Either from "effect/Either"
 import type { Operation } from "../../domain/contract/Contract.ts"
@@ -9,18 +9,16 @@ import { type History, mayHaveHappened, recordsOf } from "../../domain/plans/his
 import type { Proposed } from "../../domain/plans/preview.ts"
 import { MOST_WRITES } from "../../domain/plans/steps.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
-import { CurrentCall } from "../../layers/CurrentCall.ts"
+import { CurrentCall, unremarked } from "../../layers/CurrentCall.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import type { Answer } from "../sql/query.ts"
 import type { Planning } from "./chosen.ts"
+import { digestOf } from "./digest.ts"
 
 const engine = lazily(() => import("../sql/query.ts"))
 
 /** Rows that have come to match since the plan was made are not written, and must not crowd out those that are. */
 const MOST_ROWS_RECHECKED = 20 * MOST_WRITES
-
-export const digestOf = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("base64url").slice(0, 16)
 
 /** The same for the same rows, in whatever order they came. */
 export const digestOfSources = ({ sources }: Answer): string =>
@@ -66,7 +64,7 @@ export const askAgain = Effect.fnUntraced(function* (
     const asking = ask(operation, question, MOST_ROWS_RECHECKED).pipe(
       // With the same rows to read, a different answer is only another order among ties.
       Effect.map((now) => (digestOfSources(now) === question.sources ? undefined : new Set(now.rows.map(digestOf)))),
-      Effect.provideService(CurrentCall, { ...call, timeZone: time_zone, updateRemarks: () => Effect.void })
+      Effect.provideService(CurrentCall, unremarked(call, time_zone))
     )
     answers.set(step, yield* Effect.either(asking))
   }

@@ -18,11 +18,13 @@ import type { Proposed } from "../../domain/plans/preview.ts"
 import { type Counts, reportOf } from "../../domain/plans/report.ts"
 import { quote } from "../../domain/text.ts"
 import { InvalidParams, PlanFailed, PossibleRepeat, type ToolError } from "../../errors/ToolError.ts"
+import { toErrorBody } from "../../errors/toFailure.ts"
 import { Catalog } from "../../layers/Catalog.ts"
 import { Journal } from "../../layers/Journal.ts"
 import type { Services } from "../../layers/services.ts"
 import { Writer } from "../../layers/Writer.ts"
 import { questionAbout } from "../review/question.ts"
+import { alreadyReversed } from "./reversed.ts"
 import { runSteps } from "./runSteps.ts"
 
 const AGAIN = "Call xos_apply again with the same plan_id: it goes on from here and repeats nothing."
@@ -79,8 +81,11 @@ const checkStillWanted = Effect.fnUntraced(function* (
   }
 })
 
-/** Holds the original's lock for as long as its undo runs, and refuses if the original went on after the undo was planned. */
-const checkOriginal = Effect.fnUntraced(function* ({ undoes, undoes_attempts, undoes_writes }: Plan) {
+/** Holds the original's lock for as long as its undo runs, and refuses an undo that is out of date. */
+const checkOriginal = Effect.fnUntraced(function* (
+  { undoes, undoes_attempts, undoes_writes }: Plan,
+  pending: ReadonlyArray<Proposed>
+) {
   if (undoes === undefined) return
   const journal = yield* Journal
   const isFree = (yield* journal.lock(undoes)) !== undefined
@@ -88,6 +93,11 @@ const checkOriginal = Effect.fnUntraced(function* ({ undoes, undoes_attempts, un
   const hasGoneOn = undoes_attempts === undefined ? writes > (undoes_writes ?? 0) : attempts !== undoes_attempts
   if (!isFree || hasGoneOn)
     return yield* invalid(`More of ${undoes} has been applied since this undo was planned. Plan the undo again.`)
+  const reversed = new Set<number | undefined>(yield* alreadyReversed(undoes))
+  if (pending.some(({ write }) => reversed.has(write.reverses)))
+    return yield* invalid(
+      `Another undo has reversed some of ${undoes} since this one was planned. Plan the undo again.`
+    )
 })
 
 /** An undone change holds nothing any more, apart from a POST whose fate is still unknown. */
@@ -130,7 +140,7 @@ export const applyPlan = Effect.fn("applyPlan")(function* (
 
   const pending = yield* pendingIn(plan, earlier)
   yield* checkStillWanted(plan, earlier, pending.length === 0, repeat)
-  yield* checkOriginal(plan)
+  yield* checkOriginal(plan, pending)
   const mayRepeat = repeat || (plan.repeats ?? [])
   const admitted = yield* (yield* Writer).admit({
     id,
@@ -151,7 +161,11 @@ export const applyPlan = Effect.fn("applyPlan")(function* (
     return yield* new PlanFailed({ detail, report })
   }
   if (!report.complete) return { ...report, detail: `${pause} ${AGAIN}` }
-  if (plan.undoes !== undefined) yield* Effect.ignore(endOriginal(plan, plan.undoes))
+  if (plan.undoes !== undefined) {
+    yield* Effect.catchAll(endOriginal(plan, plan.undoes), (error) =>
+      Effect.logError(`The journal could not record that ${plan.undoes} is undone. ${toErrorBody(error).detail}`)
+    )
+  }
   yield* admitted.finish
   return report
 }, Effect.scoped)

@@ -9,9 +9,10 @@ import { fieldsSetBy, MOST_WRITES, type Step } from "../../domain/plans/steps.ts
 import { counted } from "../../domain/text.ts"
 import { canonicalKey } from "../../domain/values.ts"
 import { note } from "../../layers/CurrentCall.ts"
-import { ask, digestOf, digestOfSources } from "./answers.ts"
+import { ask, digestOfSources } from "./answers.ts"
 import { chooseByLines } from "./byLines.ts"
 import type { Choice, Chosen, Planning } from "./chosen.ts"
+import { digestOf } from "./digest.ts"
 
 /** An outer join or a CASE with no ELSE gives null without a word, and in an update null clears the field. */
 const noteCleared = ({ number }: Step, name: string, chosen: ReadonlyArray<Chosen>): Effect.Effect<void> => {

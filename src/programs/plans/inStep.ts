@@ -19,7 +19,7 @@ const prefixed = (prefix: string, error: ToolError): ToolError => {
     case "Denied":
       return new Denied({ ...error, detail: prefix + error.detail })
     case "ApiProblem":
-      return new ApiProblem({ ...error, detail: prefix + error.detail })
+      return new ApiProblem({ ...error, cause: error.cause, detail: prefix + error.detail })
     default:
       return error
   }

@@ -4,20 +4,22 @@ import * as Stream from "effect/Stream"
 import type { Contract, Operation } from "../../domain/contract/Contract.ts"
 import { asText, groupBy } from "../../domain/json.ts"
 import type { Plan, Write } from "../../domain/plans/format.ts"
-import { type History, recordsOf } from "../../domain/plans/history.ts"
+import { type History, NO_HISTORY, recordsOf } from "../../domain/plans/history.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
 import { kindOf, targetIdOf } from "../../domain/plans/rows.ts"
 import { queryOf, where } from "../../domain/query/query.ts"
 import { LINES } from "../../domain/review/orders.ts"
 import { listed, quote } from "../../domain/text.ts"
 import { canonicalKey } from "../../domain/values.ts"
-import type { ToolError } from "../../errors/ToolError.ts"
+import { RowChanged, type ToolError } from "../../errors/ToolError.ts"
 import { note } from "../../layers/CurrentCall.ts"
 import { Journal } from "../../layers/Journal.ts"
 import { Rows } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { orIfUnreadable } from "../write/observe.ts"
-import { digestOf } from "./answers.ts"
+import { digestOf } from "./digest.ts"
+
+export const LINES_CHANGED = "The order's lines have changed since they were read, and so may its total."
 
 const orderOf = (operation: Operation, { bind, path }: Write): string | undefined =>
   operation.resource === "purchaseOrders" && kindOf(operation) === "action" && !bind?.id
@@ -77,7 +79,7 @@ export const withLines = Effect.fnUntraced(function* (
 })
 
 export const haveLinesChanged = Effect.fnUntraced(function* (
-  plan: Plan,
+  plan: Pick<Plan, "writes">,
   history: History,
   operation: Operation,
   write: Write
@@ -87,4 +89,15 @@ export const haveLinesChanged = Effect.fnUntraced(function* (
   const made = recordsOf(history).flatMap(([, { outcome }]) => outcome?.id ?? [])
   const amountsOf = yield* readAmounts(operation.contract, [order], [...linesWrittenBy(plan.writes), ...made])
   return amountsOf?.(order) !== write.lines
+})
+
+/** A person who is asked is shown the total, and the lines can change while they think. Gives the check for afterwards. */
+export const watchLines = Effect.fnUntraced(function* (
+  writes: ReadonlyArray<Proposed>
+): Effect.fn.Return<Effect.Effect<void, ToolError, ReadServices>, ToolError, ReadServices> {
+  const asShown = yield* withLines(writes)
+  const haveChanged = Effect.exists(asShown, ({ operation, write }) =>
+    haveLinesChanged({ writes: [] }, NO_HISTORY, operation, write)
+  )
+  return Effect.asVoid(Effect.whenEffect(new RowChanged({ detail: LINES_CHANGED }), haveChanged))
 })

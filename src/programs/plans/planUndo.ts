@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as HashMap from "effect/HashMap"
 import { groupBy, type Row } from "../../domain/json.ts"
 import type { Observation } from "../../domain/plans/findings.ts"
-import { extentOf, type History, hasHappened, recordsOf } from "../../domain/plans/history.ts"
+import { extentOf, type History } from "../../domain/plans/history.ts"
 import { isPlanId } from "../../domain/plans/ids.ts"
 import { type Irreversible, type Reversible, reversalOf } from "../../domain/plans/reversal.ts"
 import { kindOf, targetIdOf } from "../../domain/plans/rows.ts"
@@ -11,7 +11,7 @@ import { counted, listed, quote } from "../../domain/text.ts"
 import { canonicalKey } from "../../domain/values.ts"
 import { InvalidParams, type ToolError } from "../../errors/ToolError.ts"
 import { Catalog } from "../../layers/Catalog.ts"
-import { Journal, type JournalError } from "../../layers/Journal.ts"
+import { Journal } from "../../layers/Journal.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
 import { personName } from "../write/explain.ts"
@@ -19,26 +19,9 @@ import { findInTrash, observeAll } from "../write/observe.ts"
 import { addedUnder } from "./children.ts"
 import { type About, freeze } from "./freeze.ts"
 import { isAllowed } from "./isAllowed.ts"
+import { alreadyReversed } from "./reversed.ts"
 
 const MOST_NAMES_LOOKED_UP = 3
-
-/** The positions of the writes that an earlier undo reversed, unless that undo has itself been undone. */
-const alreadyReversed = Effect.fnUntraced(function* (
-  changeId: string
-): Effect.fn.Return<ReadonlyArray<number>, JournalError, Journal> {
-  const journal = yield* Journal
-  const undos = new Set((yield* journal.marked(changeId, "undoing")).filter(isPlanId))
-  const reversed = yield* Effect.forEach(
-    undos,
-    Effect.fnUntraced(function* (undo) {
-      const redone = yield* alreadyReversed(undo)
-      return recordsOf(yield* journal.history(undo)).flatMap(([index, record]) =>
-        hasHappened(record) && !redone.includes(index) ? (record.intent?.reverses ?? []) : []
-      )
-    })
-  )
-  return reversed.flat()
-})
 
 /** A created row that has gained children is no longer the change's alone. */
 const withAddedChildren = Effect.fnUntraced(function* (

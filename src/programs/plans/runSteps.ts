@@ -150,7 +150,7 @@ export const runSteps = Effect.fnUntraced(function* (
         write,
         fate,
         reading,
-        look: (expecting) =>
+        readRow: (expecting) =>
           Effect.provide(
             Effect.flatMap(observe({ operation, write }, expecting), (now) => watch(write, now)),
             services

@@ -13,16 +13,14 @@ import type { Proposed } from "../../domain/plans/preview.ts"
 import { isBulkUpdate, kindOf, rowKeyOf, targetIdOf } from "../../domain/plans/rows.ts"
 import { canonicalKey } from "../../domain/values.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
-import { CurrentCall } from "../../layers/CurrentCall.ts"
+import { CurrentCall, unremarked } from "../../layers/CurrentCall.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import type { AnswersNow } from "./answers.ts"
 import { addedUnder } from "./children.ts"
-import { haveLinesChanged } from "./orderLines.ts"
+import { haveLinesChanged, LINES_CHANGED } from "./orderLines.ts"
 import { rowsChosenBy } from "./targets.ts"
 
 const LEFT_THE_FILTER = "The row no longer meets the step's filter."
-
-const LINES_CHANGED = "The order's lines have changed since it was planned, and so may its total. Plan it again."
 
 const idOf = (operation: Operation, { path }: Write): string => canonicalKey(targetIdOf(operation, path) ?? "")
 
@@ -51,7 +49,7 @@ const chosenNow = Effect.fnUntraced(function* (operation: Operation, { path }: W
     Stream.map((chosen) => rowKeyOf(operation, chosen.path)),
     Stream.runCollect,
     // What was said of the filter's values was said when the plan was made.
-    Effect.provideService(CurrentCall, { ...call, timeZone: selection.time_zone, updateRemarks: () => Effect.void }),
+    Effect.provideService(CurrentCall, unremarked(call, selection.time_zone)),
     Effect.catchTag("InvalidParams", () => Effect.succeed([]))
   )
   return new Set(keys)

@@ -11,7 +11,7 @@ import type { ToolError } from "../../errors/ToolError.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { resolveNames } from "./names.ts"
 
-interface Aim {
+interface NameInPath {
   readonly list: Operation
   /** The key of the list's rows, and the path parameter that takes it. */
   readonly field: Field
@@ -19,14 +19,14 @@ interface Aim {
   readonly typed: string
 }
 
-const aimOf = (operation: Operation, values: PathValues): Aim | undefined => {
+const nameInPath = (operation: Operation, values: PathValues): NameInPath | undefined => {
   const [list, parameter] = [operation.sibling("list", "GET"), rowReaderOf(operation)?.pathNames.at(-1)]
   const field = resourceShape(operation).fields.get(keyOf(operation) ?? "")
   const typed = values[parameter ?? ""]
   return list && field && parameter !== undefined && typed !== undefined ? { list, field, parameter, typed } : undefined
 }
 
-const byName = Effect.fnUntraced(function* ({ field, list, parameter, typed }: Aim, values: PathValues) {
+const byName = Effect.fnUntraced(function* ({ field, list, parameter, typed }: NameInPath, values: PathValues) {
   const keyFor = yield* resolveNames({ list, key: field.name }, [typed], pick(values, list.pathNames) as PathValues)
   return Either.map(keyFor(typed), (key): PathValues => ({ ...values, [parameter]: String(key) }))
 })
@@ -38,14 +38,14 @@ export const resolveTarget = Effect.fnUntraced(function* (
 ): Effect.fn.Return<PathValues, ToolError, ReadServices> {
   const values = yield* pathValues(operation, given)
   yield* fillPath(operation, values)
-  const aim = aimOf(operation, values)
-  if (!aim) return values
-  const { field, list, parameter, typed } = aim
+  const named = nameInPath(operation, values)
+  if (!named) return values
+  const { field, list, parameter, typed } = named
 
   const spelt = field.kind === "text" ? yield* spell(field, typed) : typed
   const isMalformed = field.pattern?.test(spelt) === false && handlesOf(list).length > 0
   if (!isName(field, spelt as unknown) && !isMalformed) return { ...values, [parameter]: spelt }
-  return yield* yield* byName(aim, values)
+  return yield* yield* byName(named, values)
 })
 
 /** Any text may be a code, so only XOS's 404 shows that `Stage Manager` was a name. Undefined if it is no one row's. */
@@ -53,8 +53,8 @@ export const respellTarget = (
   operation: Operation,
   values: PathValues
 ): Effect.Effect<PathValues | undefined, never, ReadServices> => {
-  const aim = aimOf(operation, values)
-  return aim?.field.kind === "text"
-    ? Effect.match(byName(aim, values), { onSuccess: Either.getOrUndefined, onFailure: () => undefined })
+  const named = nameInPath(operation, values)
+  return named?.field.kind === "text"
+    ? Effect.match(byName(named, values), { onSuccess: Either.getOrUndefined, onFailure: () => undefined })
     : Effect.succeed(undefined)
 }

@@ -9,7 +9,7 @@ import { MOST_READ_CHARACTERS, MOST_ROWS, tooLarge } from "../../domain/sql/limi
 import { isByKey, type Selection, toQuery } from "../../domain/sql/selections.ts"
 import type { TableRow } from "../../domain/sql/tables.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
-import { CurrentCall } from "../../layers/CurrentCall.ts"
+import { CurrentCall, unremarked } from "../../layers/CurrentCall.ts"
 import { type Batch, LARGEST_PAGE, narrowed, Rows } from "../../layers/Rows.ts"
 
 export type Fetching<A> = Effect.Effect<A, ToolError, Rows>
@@ -64,10 +64,7 @@ export const makeFetcher: Effect.Effect<Fetcher, never, Rows> = Effect.gen(funct
 
   // What `Rows` would note about archived rows being left out is not true of a table.
   const batches = (selection: Selection): Stream.Stream<Batch, ToolError> =>
-    Stream.provideService(source.batches(toQuery(selection)), CurrentCall, {
-      ...call,
-      updateRemarks: () => Effect.void
-    })
+    Stream.provideService(source.batches(toQuery(selection)), CurrentCall, unremarked(call, call.timeZone))
 
   const pages: Fetcher["pages"] = (selection) =>
     Stream.mapEffect(batches(selection), (batch) => admit(selection, batch))

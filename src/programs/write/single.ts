@@ -8,6 +8,7 @@ import type { Operation } from "../../domain/contract/Contract.ts"
 import { fillPath, type Target } from "../../domain/contract/routes.ts"
 import { resourceShape } from "../../domain/contract/shapes.ts"
 import { omit, type Row } from "../../domain/json.ts"
+import { lazily } from "../../domain/lazy.ts"
 import { draftWrite } from "../../domain/plans/draft.ts"
 import { BLIND, conflictsIn, hasMoved, type Observation, rowChanged } from "../../domain/plans/findings.ts"
 import { PLAN_LIFE_MILLIS, type Write } from "../../domain/plans/format.ts"
@@ -31,6 +32,8 @@ import { resolveTarget } from "../read/target.ts"
 import { questionAbout } from "../review/question.ts"
 import { explained, remarkOn } from "./explain.ts"
 import { type Observing, observe, type Targeted } from "./observe.ts"
+
+const orderLines = lazily(() => import("../plans/orderLines.ts"))
 
 export interface WriteArguments extends Target {
   readonly body?: Row | undefined
@@ -70,7 +73,7 @@ const checkFieldNames = (operation: Operation, body: Row = {}): Checked<unknown>
 }
 
 /** If the row is not there or cannot be read, XOS has the last word. Only a dead network stops the write here. */
-const firstLook = (target: Targeted): Observing<Observation> =>
+const firstReading = (target: Targeted): Observing<Observation> =>
   observe(target).pipe(
     Effect.map((seen) => (seen._tag === "Gone" ? BLIND : seen)),
     Effect.catchIf(
@@ -155,7 +158,7 @@ export const singleWrite = (operation: Operation, given: WriteArguments): Effect
     // An update's body is read against its row. Any other is needed first, since it may name the rows.
     const [early] = kindOf(operation) === "update" ? [] : yield* readBodies(operation, [{ body: given.body }])
     const lock = key === undefined ? undefined : yield* lockKey(key)
-    const seen = yield* firstLook({ operation, write: { path, body: early } })
+    const seen = yield* firstReading({ operation, write: { path, body: early } })
     const reading = { seen, at: yield* steadyMillis }
     const row = seen._tag === "Row" ? seen.row : undefined
     const [body] = kindOf(operation) === "update" ? yield* readBodies(operation, [{ body: given.body, row }]) : [early]
@@ -188,14 +191,17 @@ export const singleWrite = (operation: Operation, given: WriteArguments): Effect
       if (ifMatch !== undefined) yield* checkTag(write, seen)
       const writes = [{ index: 0, operation, write, row }]
       const question = yield* questionAbout(writes)
+      const isAsked = (yield* WritePolicy).permissions.confirm
+      const checkLines = isAsked ? yield* (yield* orderLines).watchLines(writes) : Effect.void
       const { finish, perform } = yield* (yield* Writer).admit({ ...change, writes, question })
-      const look: ReadyWrite["look"] = (expecting) =>
+      yield* checkLines
+      const readAgain: ReadyWrite["readRow"] = (expecting) =>
         seen._tag === "Blind"
           ? Effect.succeed(BLIND)
           : Effect.provide(observe({ operation, write }, expecting), services)
       const exactVersion = ifMatch !== undefined
       return yield* Effect.zipLeft(
-        perform({ index: 0, write, fate: fateOf(record), look, reading, bound: [], exactVersion }),
+        perform({ index: 0, write, fate: fateOf(record), readRow: readAgain, reading, bound: [], exactVersion }),
         finish
       )
     }).pipe(

@@ -17,7 +17,7 @@ export interface Trace extends Life {
   readonly write: Write
   /** The row just before the latest attempt, and when it was read. */
   readonly before: Observation
-  readonly lookedAt: number
+  readonly readAt: number
   /** The latest reading, which may be from after that attempt. */
   readonly latest: Observation
   /** The latest reading stopped the write. */
@@ -60,7 +60,7 @@ export const firstTrace = (life: Life, write: Write): Trace => ({
   ...life,
   write,
   before: BLIND,
-  lookedAt: 0,
+  readAt: 0,
   latest: BLIND,
   isConflict: false,
   attempted: life.fate !== "not done",

@@ -40,7 +40,7 @@ export const admit: (proposal: Proposal) => Effect.Effect<ReadonlyArray<Repeat>,
     const { id, writes } = proposal
     const journal = yield* Journal
     const canRepeat = writes.some(({ write }) => write.fingerprint ?? write.relative)
-    if (canRepeat && !(yield* journal.lock("admission")))
+    if (canRepeat && !(yield* Effect.interruptible(journal.lock("admission"))))
       return yield* new OutOfTime({ during: "a wait for the journal" })
     const repeats = yield* checkRepeats(proposal)
     for (const { change } of repeats.filter(({ change }) => isPlanId(change.id)))

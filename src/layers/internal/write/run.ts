@@ -36,8 +36,8 @@ export interface Job extends Subject {
   readonly write: Write
   readonly fate: Fate
   /** Reads the row. After a delete it is more likely to be gone than there. */
-  readonly look: (expecting: "there" | "gone") => Effect.Effect<Observation, ToolError>
-  /** Spares the first look, if it is still fresh. */
+  readonly readRow: (expecting: "there" | "gone") => Effect.Effect<Observation, ToolError>
+  /** Spares the first reading, if it is still fresh. */
   readonly reading: Reading | undefined
   /** Fails if this process may no longer send. */
   readonly mayGoOn: Effect.Effect<void, ToolError>
@@ -78,21 +78,21 @@ export const run = Effect.fnUntraced(function* (job: Job): Effect.fn.Return<Writ
     })
     const moved = after(trace, { found }, { latest: seen, isRecorded: false })
     if (moved.next !== "send")
-      return { ...moved, isConflict: found !== "blind" && (trace.next === "look" || found === "changed") }
+      return { ...moved, isConflict: found !== "blind" && (trace.next === "read" || found === "changed") }
     const version = found === "untouched" && seen._tag === "Row" ? seen.version : undefined
-    return { ...moved, before: seen, lookedAt: at, write: { ...trace.write, version: version ?? trace.write.version } }
+    return { ...moved, before: seen, readAt: at, write: { ...trace.write, version: version ?? trace.write.version } }
   }
 
-  const look = (trace: Trace): Effect.Effect<Trace> =>
-    Effect.matchEffect(job.look(trace.reply ? "gone" : "there"), {
+  const read = (trace: Trace): Effect.Effect<Trace> =>
+    Effect.matchEffect(job.readRow(trace.reply ? "gone" : "there"), {
       onSuccess: (seen) => Effect.map(steadyMillis, (at) => judge(trace, { seen, at })),
       onFailure: (error) =>
         Effect.succeed(after(trace, "gave up", { error: trace.next === "check" ? (trace.error ?? error) : error }))
     })
 
   const attempt = Effect.fnUntraced(function* (trace: Trace, turn: Turn) {
-    const { fate, lookedAt, write } = trace
-    const isOutOfDate = turn.waited || (yield* steadyMillis) - lookedAt > FRESH_MILLIS
+    const { fate, readAt, write } = trace
+    const isOutOfDate = turn.waited || (yield* steadyMillis) - readAt > FRESH_MILLIS
     if (isOutOfDate && trace.before._tag !== "Blind") return after(trace, "waited")
     yield* job.mayGoOn
     yield* job.recordIntent(write)
@@ -126,13 +126,13 @@ export const run = Effect.fnUntraced(function* (job: Job): Effect.fn.Return<Writ
         .withTurn((turn) => seenThrough(attempt(trace, turn)))
         .pipe(Effect.catchAll((error) => Effect.succeed(after(trace, "gave up", { error }))))
     }
-    if (trace.next !== "wait") return look(trace)
+    if (trace.next !== "wait") return read(trace)
     const waiting = trace.error ? Effect.isSuccess(retries.next(trace.error)) : Effect.succeed(false)
     return Effect.map(waiting, (goesOn) => after(trace, goesOn ? "waited" : "gave up"))
   }
 
   const start = firstTrace(resume(nature, job.fate), job.write)
-  const isFresh = job.reading && start.next === "look" && (yield* steadyMillis) - job.reading.at <= FRESH_MILLIS
+  const isFresh = job.reading && start.next === "read" && (yield* steadyMillis) - job.reading.at <= FRESH_MILLIS
   const end = yield* Effect.iterate(job.reading && isFresh ? judge(start, job.reading) : start, {
     while: ({ next }) => next !== "stop",
     body: step
