@@ -10,18 +10,18 @@ import type { Column } from "./grid.ts"
 import { fieldsSetBy, type Step } from "./steps.ts"
 
 /** The path parameter that each line has to fill. A create has none. */
-export const aimOf = ({ operation, path = {} }: Step): string | undefined =>
+export const keyParameterOf = ({ operation, path = {} }: Step): string | undefined =>
   operation.verb === "create"
     ? undefined
     : operation.pathNames.findLast((name) => matchName(name, Object.keys(path)) === undefined)
 
 /** The lines are aimed at the resource's own rows, and not at something within one. */
-export const aimsAtRows = (step: Step): boolean =>
-  aimOf(step) !== undefined && aimOf(step) === rowReaderOf(step.operation)?.pathNames.at(-1)
+export const isKeyedByRow = (step: Step): boolean =>
+  keyParameterOf(step) !== undefined && keyParameterOf(step) === rowReaderOf(step.operation)?.pathNames.at(-1)
 
 export const keyFieldOf = (step: Step): Field | undefined => {
-  const [name, { operation }] = [aimOf(step), step]
-  const own = aimsAtRows(step) ? resourceShape(operation).fields.get(keyOf(operation) ?? "") : undefined
+  const [name, { operation }] = [keyParameterOf(step), step]
+  const own = isKeyedByRow(step) ? resourceShape(operation).fields.get(keyOf(operation) ?? "") : undefined
   return own ?? (name === undefined ? undefined : fieldOf(operation, name, { type: "string" }))
 }
 

@@ -3,7 +3,7 @@ import * as Either from "effect/Either"
 import pluralize from "pluralize"
 import { type Checked, refuse, refuseName } from "../checked.ts"
 import { bodyShape, type Field, fieldOf, resourceShape } from "../contract/shapes.ts"
-import { aimsAtRows, currencyColumn, keyFieldOf, whyNotSettable } from "../plans/columns.ts"
+import { currencyColumn, isKeyedByRow, keyFieldOf, whyNotSettable } from "../plans/columns.ts"
 import type { Column } from "../plans/grid.ts"
 import type { Step } from "../plans/steps.ts"
 import { isMoney } from "../query/currency.ts"
@@ -72,7 +72,7 @@ export const columnHeaded = (step: Step, header: string): Checked<SheetColumn> =
   const [, heading = header.slice(0, LONGEST_HEADING), sign] =
     CURRENCY_AT_END.exec(header.slice(0, LONGEST_HEADING)) ?? []
   const [key, settable] = [keyFieldOf(step), bodyShape(step.operation).fields]
-  const own = aimsAtRows(step) ? [...resourceShape(step.operation).fields.values()] : []
+  const own = isKeyedByRow(step) ? [...resourceShape(step.operation).fields.values()] : []
   if (key && plainly(header) === plainly(key.name)) return Either.right({ header, role: "key", field: key })
 
   const found = fieldsCalled(heading, [...settable.values(), ...own.filter(({ name }) => !settable.has(name))])
@@ -94,10 +94,13 @@ export const columnHeaded = (step: Step, header: string): Checked<SheetColumn> =
 }
 
 /** With no key, a row's number aims the write, or else its name. The one that aims is not written. */
-export const withAim = (step: Step, columns: ReadonlyArray<SheetColumn>): Checked<ReadonlyArray<SheetColumn>> => {
+export const withNamingColumn = (
+  step: Step,
+  columns: ReadonlyArray<SheetColumn>
+): Checked<ReadonlyArray<SheetColumn>> => {
   const [key, list] = [keyFieldOf(step), step.operation.sibling("list", "GET")]
   if (!key || columns.some(({ role }) => role === "key")) return Either.right(columns)
-  const handles = list && aimsAtRows(step) ? handlesOf(list).filter(({ links }) => links.length === 0) : []
+  const handles = list && isKeyedByRow(step) ? handlesOf(list).filter(({ links }) => links.length === 0) : []
   const naming = columns.filter((column) => handles.some(({ field }) => field.name === column.field.name))
   const aim =
     naming.find(({ role }) => role === "echo") ?? naming.find(({ field }) => field.kind === "number") ?? naming[0]

@@ -8,7 +8,7 @@ import { MOST_WRITES, type Step } from "../plans/steps.ts"
 import { listed, quote } from "../text.ts"
 import { isEmptyCell, plainCell } from "./cells.ts"
 import { orderAmong } from "./dates.ts"
-import { columnHeaded, type SheetColumn, withAim } from "./headers.ts"
+import { columnHeaded, type SheetColumn, withNamingColumn } from "./headers.ts"
 import { markAmong } from "./numbers.ts"
 import { DELIMITERS, type Delimiter, filled, splitLines, type TextLine } from "./split.ts"
 import { whyNoRow, whyNoTitle } from "./strays.ts"
@@ -58,7 +58,7 @@ const readHeader = (step: Step, { cells, number }: TextLine): Checked<ReadonlyMa
         Either.isLeft(column) ? [{ unit: "Line", number, header, message: column.left.message }] : []
       )
     )
-    const columns = yield* withAim(step, yield* Either.all(read.map(({ column }) => column)))
+    const columns = yield* withNamingColumn(step, yield* Either.all(read.map(({ column }) => column)))
     yield* checkColumns(step, columns)
     return new Map(columns.map((column, at) => [headed[at]?.[0] ?? at, column]))
   })

@@ -11,9 +11,9 @@ import { type Column, type Fault, type Grid, type Line, mapCells, valueIn } from
 import type { Step } from "../../domain/plans/steps.ts"
 import { quote } from "../../domain/text.ts"
 import { readBodies, readEachValue } from "../read/bodies.ts"
-import { type Aim, aimLines, isAiming } from "./aim.ts"
 import { inMinorUnits } from "./amounts.ts"
 import type { Choice, Chosen, Planning } from "./chosen.ts"
+import { type LineTarget, namesTheRow, targetsOfLines } from "./lineTargets.ts"
 
 /** Sends these columns through the reader of values: each different cell once, and all their names together. */
 const readColumns = Effect.fnUntraced(function* (
@@ -40,9 +40,9 @@ const valuesOf = (line: Line): Row =>
       .map((column) => [column.field.name, valueIn(line, column)])
   )
 
-const rowOf = (aim: Checked<Aim> | undefined): Row | undefined =>
-  aim &&
-  Either.flatMap(aim, ({ seen }) => Either.right(seen._tag === "Row" ? seen.row : {})).pipe(Either.getOrUndefined)
+const rowOf = (target: Checked<LineTarget> | undefined): Row | undefined =>
+  target &&
+  Either.flatMap(target, ({ seen }) => Either.right(seen._tag === "Row" ? seen.row : {})).pipe(Either.getOrUndefined)
 
 /** What is wrong with a value that was read: the contract forbids it, or it is read-only and not what the row has. */
 const judgeFor = ({ operation }: Step): ((value: unknown, column: Column, row: Row) => Checked<unknown>) => {
@@ -68,12 +68,12 @@ const faultsIn = (
   { columns, unit }: Grid,
   needed: ReadonlyArray<string>,
   line: Line,
-  aim: Checked<Aim>
+  target: Checked<LineTarget>
 ): ReadonlyArray<Fault> =>
   columns.flatMap((column) => {
     const isNeeded = column.role === "value" && needed.includes(column.field.name)
     const ifEmpty = isNeeded ? refuse("It is empty, and every row needs it.") : Either.void
-    const cell: Checked<unknown> = isAiming(column) ? aim : (line.cells.get(column) ?? ifEmpty)
+    const cell: Checked<unknown> = namesTheRow(column) ? target : (line.cells.get(column) ?? ifEmpty)
     return Either.isLeft(cell) ? [{ unit, number: line.number, header: column.header, message: cell.left.message }] : []
   })
 
@@ -89,8 +89,8 @@ export const chooseByLines = (step: Step, grid: Grid, atHand: ReadonlyMap<string
 
     // Amounts come last: their currency is on the row, or on a parent that another cell names.
     const begun = yield* readColumns(step, kinds.get("others") ?? [], grid.lines)
-    const aims = yield* aimLines(step, { ...grid, lines: begun }, atHand)
-    const rows = begun.map((line, at) => rowOf(aims[at]) && { ...rowOf(aims[at]), ...shared, ...valuesOf(line) })
+    const targets = yield* targetsOfLines(step, { ...grid, lines: begun }, atHand)
+    const rows = begun.map((line, at) => rowOf(targets[at]) && { ...rowOf(targets[at]), ...shared, ...valuesOf(line) })
     const priced = yield* readColumns(
       step,
       kinds.get("amounts") ?? [],
@@ -100,13 +100,13 @@ export const chooseByLines = (step: Step, grid: Grid, atHand: ReadonlyMap<string
     const [judge, needed] = [judgeFor(step), fieldsNeededFromLines(step)]
     const [chosen, faults] = [[] as Array<Chosen>, [...grid.faults]]
     for (const [at, read] of priced.entries()) {
-      const aim = aims[at] ?? refuse("It names no row.")
-      const line = mapCells(read, columns, (value, column) => judge(value, column, rowOf(aim) ?? {}))
-      faults.push(...faultsIn(grid, needed, line, aim))
+      const target = targets[at] ?? refuse("It names no row.")
+      const line = mapCells(read, columns, (value, column) => judge(value, column, rowOf(target) ?? {}))
+      faults.push(...faultsIn(grid, needed, line, target))
       const body = operation.details.body === null ? undefined : { ...shared, ...valuesOf(line) }
       const given = [...(grid.lines[at]?.cells.values() ?? [])].map(Either.getOrUndefined)
-      if (Either.isRight(aim))
-        chosen.push({ step, ...aim.right, body, line: { unit, number: line.number, columns, given } })
+      if (Either.isRight(target))
+        chosen.push({ step, ...target.right, body, line: { unit, number: line.number, columns, given } })
     }
     return { chosen, faults }
   })

@@ -6,7 +6,7 @@ import { type Checked, refuse } from "../../domain/checked.ts"
 import type { Operation } from "../../domain/contract/Contract.ts"
 import { fillPath, type PathValues, pathValues } from "../../domain/contract/routes.ts"
 import { groupBy, pick, type Row } from "../../domain/json.ts"
-import { aimOf, aimsAtRows, keyFieldOf } from "../../domain/plans/columns.ts"
+import { isKeyedByRow, keyFieldOf, keyParameterOf } from "../../domain/plans/columns.ts"
 import { BLIND, type Observation } from "../../domain/plans/findings.ts"
 import { type Column, type Grid, type Line, valueIn } from "../../domain/plans/grid.ts"
 import type { Step } from "../../domain/plans/steps.ts"
@@ -22,7 +22,7 @@ import { resolveNames } from "../read/names.ts"
 import { observeAll, seenAs } from "../write/observe.ts"
 import type { Planning } from "./chosen.ts"
 
-export interface Aim {
+export interface LineTarget {
   readonly path: PathValues
   readonly seen: Observation
 }
@@ -30,24 +30,24 @@ export interface Aim {
 /** The key of a line's row, from what the line says in the aiming column. */
 type KeyFor = (line: Line, said: string) => Checked<unknown>
 
-export const isAiming = ({ role }: Column): boolean => role === "key" || role === "name"
+export const namesTheRow = ({ role }: Column): boolean => role === "key" || role === "name"
 
 /** A line's number or name is unique only within its order, so a column that says which order narrows it. */
 const withinParents = Effect.fnUntraced(function* (
   list: Operation,
   key: string,
   { lines }: Grid,
-  [aiming, parent]: readonly [Column, Column]
+  [naming, parent]: readonly [Column, Column]
 ) {
   const values = [...new Set(lines.flatMap((line) => valueIn(line, parent) ?? []).map(String))]
   const conditions = [where(list, parent.field.name, { operator: "in", values })]
   const rows = yield* Stream.runCollect((yield* Rows).stream(queryOf(list, { conditions, archived: "include" })))
   const nameOf = (within: unknown, name: unknown): string => JSON.stringify([within, loosely(String(name))])
-  const byName = groupBy(rows, (row) => nameOf(row[parent.field.name], row[aiming.field.name]))
+  const byName = groupBy(rows, (row) => nameOf(row[parent.field.name], row[naming.field.name]))
   const keyFor: KeyFor = (line, said) => {
     const within = valueIn(line, parent)
     if (within === undefined) return refuse(`It names a row only together with ${quote(parent.header)}.`)
-    const found = byName.get(nameOf(within, handleValue(list, column(list, aiming.field.name), said))) ?? []
+    const found = byName.get(nameOf(within, handleValue(list, column(list, naming.field.name), said))) ?? []
     return found.length === 1
       ? Either.right(found[0]?.[key])
       : refuse(`${found.length} rows of ${list.resource} in that ${quote(parent.header)} have ${quote(said)}.`)
@@ -55,22 +55,22 @@ const withinParents = Effect.fnUntraced(function* (
   return keyFor
 })
 
-const keysFor = Effect.fnUntraced(function* (step: Step, grid: Grid, aiming: Column, parents: PathValues) {
+const keysFor = Effect.fnUntraced(function* (step: Step, grid: Grid, naming: Column, parents: PathValues) {
   const [key, list] = [keyFieldOf(step), step.operation.sibling("list", "GET")]
-  if (!key || !list || !aimsAtRows(step)) return ((_, said) => Either.right(said)) satisfies KeyFor
+  if (!key || !list || !isKeyedByRow(step)) return ((_, said) => Either.right(said)) satisfies KeyFor
   const parent = grid.columns.find(
     ({ field, role }) => role === "echo" && field.kind === "uuid" && !field.nullable && referenceOf(list, field)
   )
-  if (aiming.role === "name" && parent && parent.field.name !== "org_id" && list.pathNames.length === 0)
-    return yield* withinParents(list, key.name, grid, [aiming, parent])
+  if (naming.role === "name" && parent && parent.field.name !== "org_id" && list.pathNames.length === 0)
+    return yield* withinParents(list, key.name, grid, [naming, parent])
 
   const spelt = (said: string): string => Either.getOrElse(spell(key, said), () => said)
   const isAName = (said: string): boolean =>
-    aiming.role === "name" ||
+    naming.role === "name" ||
     isName(key, said) ||
     (key.pattern?.test(spelt(said)) === false && handlesOf(list).length > 0)
   const names = grid.lines
-    .flatMap((line) => valueIn(line, aiming) ?? [])
+    .flatMap((line) => valueIn(line, naming) ?? [])
     .map(String)
     .filter(isAName)
   const named =
@@ -81,21 +81,21 @@ const keysFor = Effect.fnUntraced(function* (step: Step, grid: Grid, aiming: Col
 })
 
 /** Each line's row. `atHand` has rows, by key, that must be taken as they were read and not as they are now. */
-export const aimLines = (
+export const targetsOfLines = (
   step: Step,
   grid: Grid,
   atHand: ReadonlyMap<string, Row>
-): Planning<ReadonlyArray<Checked<Aim>>> =>
+): Planning<ReadonlyArray<Checked<LineTarget>>> =>
   Effect.gen(function* () {
-    const [{ operation }, parameter, aiming] = [step, aimOf(step), grid.columns.find(isAiming)]
+    const [{ operation }, parameter, naming] = [step, keyParameterOf(step), grid.columns.find(namesTheRow)]
     const parents = yield* pathValues(operation, step, parameter === undefined ? [] : [parameter])
-    if (parameter === undefined || !aiming) return grid.lines.map(() => Either.right({ path: parents, seen: BLIND }))
+    if (parameter === undefined || !naming) return grid.lines.map(() => Either.right({ path: parents, seen: BLIND }))
 
-    const keyFor: KeyFor = yield* keysFor(step, grid, aiming, parents)
+    const keyFor: KeyFor = yield* keysFor(step, grid, naming, parents)
     const firstLines = new Map<string, number>()
     const located = grid.lines.map((line) =>
       Either.gen(function* () {
-        const said = String(yield* line.cells.get(aiming) ?? refuse("It is empty, so no row is named."))
+        const said = String(yield* line.cells.get(naming) ?? refuse("It is empty, so no row is named."))
         const id = canonicalKey(String(yield* keyFor(line, said)))
         const first = firstLines.get(id)
         if (first !== undefined)
@@ -113,7 +113,7 @@ export const aimLines = (
     const observed = yield* observeAll(unread.map(({ path }) => ({ operation, write: { path } })))
     const seenNow = new Map(unread.map(({ id }, at) => [id, observed[at]]))
     return located.map(
-      Either.flatMap(({ id, path }): Checked<Aim> => {
+      Either.flatMap(({ id, path }): Checked<LineTarget> => {
         const row = atHand.get(id)
         const seen = row ? seenAs(row) : (seenNow.get(id) ?? BLIND)
         return seen._tag === "Gone"
