@@ -60,7 +60,7 @@ describe("nothing is hidden behind the first rows", () => {
     const { preview, question } = await reviewed({ steps })
     for (const text of [preview, question]) {
       expect(text).toContain("Step 2 and 59 others like it: Create 60 PO lines")
-      expect(text).toContain("$106,375.00 in all, the largest $99,000.00")
+      expect(text).toContain("between $125.00 and $99,000.00")
     }
   })
 

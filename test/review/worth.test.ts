@@ -78,3 +78,22 @@ test("an amount is in the currency that an earlier step gives its row, or the ro
     expect(text).not.toMatch(/\$|The totals of/)
   }
 })
+
+test("unit prices are never added up", async () => {
+  const { reviewed, row } = await confirming()
+  const sql = `select id, unit_price_minor * 2 as unit_price_minor from po_lines
+    where purchase_order_id = '${row("purchaseOrders").id}'`
+  const { question } = await reviewed({ steps: [{ operation_id: "poLines.update", sql }] })
+  expect(question).toContain("- unit price: each +100%; between $23.98 and $190.50\n- old line total: $2,408.45 in all")
+})
+
+test("one new time is told once, whether or not the rows had one", async () => {
+  const { reviewed, sandbox } = await confirming()
+  const ids = ["2027-06-01T12:00:00Z", "2027-06-02T12:00:00Z", null, null].map(
+    (due_at, at) => sandbox.update("records", sandbox.rows("records")[at].id, { due_at }).id
+  )
+  const step = { operation_id: "records.update", filter: { id: { in: ids } }, body: { due_at: "2027-06-20T16:00:00Z" } }
+  expect((await reviewed({ steps: [step] })).question).toContain(
+    "update)\n- due at: Sun, Jun 20, 2027, 12:00 PM EDT\n\n"
+  )
+})

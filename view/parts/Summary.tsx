@@ -12,8 +12,12 @@ const inWords = (pattern: Pattern, { count, formats, words }: Voice): string | u
         by === 0 ? words.unmoved : (by > 0 ? words.later : words.earlier)(formats.duration(by, pattern.unit))
       return range(move(pattern.least), move(pattern.most))
     }
-    case "amounts":
-      return pattern.ratio && range(formats.percent(pattern.ratio.least), formats.percent(pattern.ratio.most))
+    case "amounts": {
+      const { ratio, spans } = pattern
+      const each = ratio ? [range(formats.percent(ratio.least), formats.percent(ratio.most))] : []
+      const ranges = spans.map(({ least, most }) => range(formats.value(least), formats.value(most)))
+      return [...each, ...ranges].join("; ") || undefined
+    }
     case "between":
       return range(formats.value(pattern.least), formats.value(pattern.most))
     case "values": {

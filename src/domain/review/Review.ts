@@ -90,7 +90,13 @@ export type Pattern =
   /** Times move. Negative is earlier. With `days`, they move by calendar days and keep their time of day. */
   | ({ readonly kind: "moved"; readonly unit: "millis" | "days" } & Range<number>)
   /** Amounts differ from row to row. `ratio` is the change of each, 0.07 for a 7% raise, if all had an old amount. */
-  | { readonly kind: "amounts"; readonly totals: ReadonlyArray<Total>; readonly ratio?: Range<number> }
+  | {
+      readonly kind: "amounts"
+      readonly totals: ReadonlyArray<Total>
+      /** In place of totals, for unit prices and rates: the least and the greatest in each currency. */
+      readonly spans: ReadonlyArray<Range<Value>>
+      readonly ratio?: Range<number>
+    }
   /** Numbers, dates or times differ from row to row. */
   | ({ readonly kind: "between" } & Range<Value>)
   /** The commonest new values, and how many other values there are. One entry and no others: all rows get the same. */

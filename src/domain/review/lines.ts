@@ -4,8 +4,7 @@ import { resourceShape } from "../contract/shapes.ts"
 import { groupBy, type Row } from "../json.ts"
 import type { Edit } from "./edits.ts"
 
-export const UNIT_PRICE = "unit_price_minor"
-const FACTORS = ["quantity", UNIT_PRICE]
+const FACTORS = ["quantity", "unit_price_minor"]
 
 /** Rounded half away from zero, as XOS does. In decimals, since 1.005 * 100 is not 100.5 as a float. */
 export const lineTotal = (quantity: number, price: number): number => {

@@ -8,6 +8,8 @@ import { shapeOf, telling } from "./values.ts"
 const VALUES_SHOWN = 12
 /** When there are more than that, a few stand for the rest. */
 const EXAMPLES_SHOWN = 3
+/** A sum of these would read as what the rows come to, which it is not. */
+const PER_UNIT = /(^|_)(price|rate)_minor$/
 const DAY_MILLIS = 86_400_000
 
 const rangeOf = (numbers: ReadonlyArray<number>): Range<number> => ({
@@ -44,10 +46,10 @@ const moved = (changes: ReadonlyArray<FieldChange>): Pattern => {
 
 const isMoney = (value: Value | undefined): value is Money => value?.kind === "money"
 
-/** One total for each field and currency. Amounts whose currency is not known are never added. */
+/** One total for each field and currency. Unit prices, rates and amounts in an unknown currency are never added. */
 export const totalsOf = (changes: ReadonlyArray<FieldChange>): ReadonlyArray<Total> => {
   const amounts = changes.flatMap(({ after, before, field }) =>
-    isMoney(after) && after.currency !== null ? [{ field, before, after }] : []
+    isMoney(after) && after.currency !== null && !PER_UNIT.test(field) ? [{ field, before, after }] : []
   )
   return [...groupBy(amounts, ({ after, field }) => `${field} ${after.currency}`).values()].flatMap((alike) => {
     const [first] = alike
@@ -68,20 +70,26 @@ export const totalsOf = (changes: ReadonlyArray<FieldChange>): ReadonlyArray<Tot
   })
 }
 
+const spanOf = (values: ReadonlyArray<Value>): Range<Value> => ({
+  least: values.reduce((a, b) => (magnitudeOf(b) < magnitudeOf(a) ? b : a)),
+  most: values.reduce((a, b) => (magnitudeOf(b) > magnitudeOf(a) ? b : a))
+})
+
+const currencyOf = (value: Value | undefined): string | null => (isMoney(value) ? value.currency : null)
+
 const amounts = (changes: ReadonlyArray<FieldChange>): Pattern => {
   const totals = totalsOf(changes)
   const ratios = changes
     .filter(({ after, before }) => magnitudeOf(after) !== 0 || magnitudeOf(before) !== 0)
     .map(({ after, before }) => magnitudeOf(after) / magnitudeOf(before) - 1)
-  const isComparable = ratios.length > 0 && ratios.every(Number.isFinite) && totals.every(({ before }) => before)
-  return { kind: "amounts", totals, ...(isComparable && { ratio: rangeOf(ratios) }) }
+  const isComparable =
+    ratios.length > 0 &&
+    ratios.every(Number.isFinite) &&
+    changes.every(({ after, before }) => currencyOf(after) === currencyOf(before))
+  const perUnit = changes.filter(({ field }) => PER_UNIT.test(field)).map(({ after }) => after)
+  const spans = [...groupBy(perUnit, currencyOf).values()].map(spanOf)
+  return { kind: "amounts", totals, spans, ...(isComparable && { ratio: rangeOf(ratios) }) }
 }
-
-const between = (values: ReadonlyArray<Value>): Pattern => ({
-  kind: "between",
-  least: values.reduce((a, b) => (magnitudeOf(b) < magnitudeOf(a) ? b : a)),
-  most: values.reduce((a, b) => (magnitudeOf(b) > magnitudeOf(a) ? b : a))
-})
 
 /** Changes of one sort can be told in one phrase. */
 const sortOf = ({ after, before }: FieldChange): "moved" | "amounts" | "between" | "cleared" | "values" => {
@@ -99,13 +107,23 @@ const patternOf = (sort: ReturnType<typeof sortOf>, changes: ReadonlyArray<Field
   const move = sort === "moved" ? moved(changes) : undefined
   if (move?.kind === "moved" && (move.least === move.most || counts.length > 1)) return move
   if (sort === "amounts" && counts.length > 1) return amounts(changes)
-  if (sort === "between" && counts.length > EXAMPLES_SHOWN) return between(news)
+  if (sort === "between" && counts.length > EXAMPLES_SHOWN) return { kind: "between", ...spanOf(news) }
   const isFreeText =
     counts.length === news.length &&
     changes.every(({ after, field }) => after.kind === "text" && !field.endsWith("_state"))
   const few = isFreeText || counts.length > VALUES_SHOWN ? EXAMPLES_SHOWN : VALUES_SHOWN
   const values = telling(counts, few, ({ value }) => shapeOf(value))
   return { kind: "values", values, others: counts.length - values.length }
+}
+
+/** Rows that all get one time are told of once, though only some of them had a time before. */
+const bySort = (
+  changes: ReadonlyArray<FieldChange>
+): ReadonlyMap<ReturnType<typeof sortOf>, ReadonlyArray<FieldChange>> => {
+  const times = changes.filter(({ after }) => isTime(after))
+  const isOneTime = new Set(times.map(({ after }) => magnitudeOf(after))).size === 1
+  const isSet = isOneTime && times.some((change) => sortOf(change) !== "moved")
+  return groupBy(changes, (change) => (isSet && isTime(change.after) ? "values" : sortOf(change)))
 }
 
 export const summariesOf = (rows: ReadonlyArray<ReviewRow>): ReadonlyArray<FieldSummary> =>
@@ -115,7 +133,7 @@ export const summariesOf = (rows: ReadonlyArray<ReviewRow>): ReadonlyArray<Field
       ({ field }) => field
     )
   ].flatMap(([field, changes]) =>
-    [...groupBy(changes, sortOf)].map(([sort, alike]) => ({
+    [...bySort(changes)].map(([sort, alike]) => ({
       field,
       rows: alike.length,
       pattern: patternOf(sort, alike)

@@ -82,9 +82,10 @@ const patternPhrase = (voice: Voice, pattern: Pattern): string => {
       return rangePhrase(by(pattern.least), by(pattern.most))
     }
     case "amounts": {
-      const { ratio, totals } = pattern
+      const { ratio, spans, totals } = pattern
       const each = ratio ? [`each ${rangePhrase(voice.percent(ratio.least), voice.percent(ratio.most))}`] : []
-      return [...each, ...totals.map((total) => totalPhrase(voice, total))].join("; ")
+      const ranges = spans.map(({ least, most }) => rangePhrase(voice.value(least), voice.value(most)))
+      return [...each, ...ranges, ...totals.map((total) => totalPhrase(voice, total))].join("; ")
     }
     case "between":
       return rangePhrase(voice.value(pattern.least), voice.value(pattern.most))

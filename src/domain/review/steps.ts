@@ -11,7 +11,7 @@ import { currencyOf } from "../query/currency.ts"
 import type { Link } from "../query/paths.ts"
 import { referenceOf } from "../query/references.ts"
 import { type Edit, parentsOf, putsRowAtStake, sourceOf } from "./edits.ts"
-import { lineTotals, UNIT_PRICE } from "./lines.ts"
+import { lineTotals } from "./lines.ts"
 import { summariesOf, totalsOf } from "./patterns.ts"
 import type { Fact, FieldChange, ReviewRow, ReviewStep } from "./Review.ts"
 import { currencyIn, type Setting, typed } from "./typed.ts"
@@ -118,7 +118,6 @@ export const stepsOf = (edits: ReadonlyArray<Placed>, planned: ReadonlyArray<Wri
       alike.map((edit) => rowOf(edit, planned, asLines.get(edit))),
       new Set(alike.map(stepNumberOf)).size
     ]
-    const summable = rows.flatMap(({ facts }) => facts).filter(({ field }) => field !== UNIT_PRICE)
     return {
       step: stepNumberOf(first),
       ...(merged > 1 && { merged }),
@@ -128,7 +127,7 @@ export const stepsOf = (edits: ReadonlyArray<Placed>, planned: ReadonlyArray<Wri
       verb,
       row_count: rows.length,
       fields: summariesOf(rows),
-      totals: totalsOf(summable.map(({ field, value }) => ({ field, after: value }))),
+      totals: totalsOf(rows.flatMap(({ facts }) => facts.map(({ field, value }) => ({ field, after: value })))),
       rows
     }
   })
