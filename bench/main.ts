@@ -2,6 +2,7 @@
 import { cpus } from "node:os"
 import { changes } from "./changes.ts"
 import { clients } from "./clients.ts"
+import { latency } from "./latency.ts"
 import { peer } from "./peer.ts"
 import { reading } from "./reading.ts"
 import { missed } from "./report.ts"
@@ -25,6 +26,7 @@ const SECTIONS = {
   undo,
   memory,
   wide,
+  latency,
   serve,
   soak,
   crashes,

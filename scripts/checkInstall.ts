@@ -1,5 +1,6 @@
 // Installs the package in each way that the README gives, outside the checkout and under a path with a space, and runs
 // what was installed. The git URL installs the last commit, not the working tree.
+// Arguments are the paths of other Nodes to run each install with too.
 import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
@@ -13,6 +14,7 @@ import { WITH_PAGES } from "../test/page/support.ts"
 import { connect, environmentOf, filesUnder, makeHome } from "../test/support/connect.ts"
 
 const MOST_BYTES = 15_000_000
+const OTHER_NODES = process.argv.slice(2).map((path) => resolve(path))
 const home = makeHome()
 const sandbox = await startSandbox()
 const env = environmentOf(sandbox, home)
@@ -42,6 +44,14 @@ const servesThePage = async (launch: { readonly env: object }): Promise<void> =>
   await close()
 }
 
+const servesOnOtherNodes = async (launch: { readonly args: Array<string>; readonly env: object }): Promise<void> => {
+  for (const node of OTHER_NODES) {
+    const onNode = { ...launch, command: [node] }
+    await serves(onNode)
+    await servesThePage(onNode)
+  }
+}
+
 const check = async (name: string, modules: string, command: string): Promise<void> => {
   const packages = readdirSync(modules).filter((entry) => !entry.startsWith("."))
   assert.deepEqual(
@@ -58,6 +68,7 @@ const check = async (name: string, modules: string, command: string): Promise<vo
   // Measured after those runs, so the code cache that the first one leaves is counted.
   const bytes = filesUnder(modules).reduce((sum, file) => sum + statSync(file).size, 0)
   assert.ok(bytes < MOST_BYTES, `${bytes} bytes`)
+  await servesOnOtherNodes({ args: [command], env })
   console.log(`ok  ${name}: ${(bytes / 1e6).toFixed(1)} MB`)
 }
 
@@ -87,6 +98,7 @@ try {
   const bundle = { command: [process.execPath], args: launch.args, env: { HOME: home, ...launch.env } }
   await serves(bundle)
   await servesThePage(bundle)
+  await servesOnOtherNodes(bundle)
   assert.deepEqual(
     [bundled.version, registry.version, registry.packages[0].version, registry.name],
     [...Array(3).fill(manifest.version), manifest.mcpName]

@@ -12,6 +12,11 @@ const onRecords = (...lines) => ({ operation_id: "records.update", table: lines.
 const IN_NEW_YORK = { time_zone: NEW_YORK }
 
 describe("money", () => {
+  test("whole units are refused in a currency whose decimals are disputed", async () => {
+    const { newOrder, refusal } = await planning()
+    expect(await refusal(linesFor(newOrder("COP"), HEADER, "Deck\t2\t12000"))).toContain("_minor")
+  })
+
   test("another cell's decimal mark never makes a price a thousand times smaller", async () => {
     const { newOrder, plan, refusal } = await planning()
     for (const [code, quantity, price] of [

@@ -97,6 +97,9 @@ const currencyNamed = (code: string): Currency => {
   return currency
 }
 
+/** By ISO 4217. Intl gives more currencies no decimals, such as COP, and which of the two XOS follows is not known. */
+const WITHOUT_MINOR_UNIT = new Set("BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF".split(" "))
+
 const isCode = (code: string): boolean => /^[A-Z]{3}$/.test(code)
 
 /** `€` and `eur` are signs of EUR. */
@@ -107,6 +110,10 @@ export const isSignOf = (code: string, sign: string): boolean =>
 export const toMinorUnits = (amount: Amount, code: string): Checked<string> => {
   if (!isCode(code)) return refuse(`${quote(code)} is not a currency's code, such as USD.`)
   const { exponent, symbol } = currencyNamed(code)
+  if (exponent === 0 && !WITHOUT_MINOR_UNIT.has(code))
+    return refuse(
+      `Standards disagree on the decimals of ${code}. Give the amount as XOS holds it, in a column ending in _minor.`
+    )
   const foreign = amount.signs.find((sign) => !isSignOf(code, sign))
   if (foreign)
     return refuse(`${quote(amount.text)} is in ${quote(foreign)}, and the row is in ${code}. Nothing is converted.`)
