@@ -26,7 +26,7 @@ export interface Deliveries {
 export const makeDeliveries: Effect.Effect<Deliveries, never, Scope.Scope> = Effect.gen(function* () {
   const settling = yield* FiberSet.make()
   const recent = yield* Ref.make<ReadonlyArray<Recent>>([])
-  const awaitAll = (): Effect.Effect<void> => Effect.asVoid(Fiber.awaitAll([...settling]))
+  const awaitAll = (): Effect.Effect<void> => Effect.forEach([...settling], Fiber.await, { discard: true })
   const tell = (receipts: ReadonlyArray<Receipt>, delivered: Effect.Effect<boolean>): Effect.Effect<void> =>
     Effect.asVoid(
       FiberSet.run(

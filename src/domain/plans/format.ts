@@ -8,7 +8,8 @@ export const FORMAT_VERSION = 2
 /** XOS remembers an Idempotency-Key for 24 hours. A plan must be over before its keys are forgotten. */
 export const PLAN_LIFE_MILLIS = 23 * 3_600_000
 
-const { optional } = Schema
+// Not destructured, which would keep all of Schema in the bundle.
+const optional = Schema.optional
 const Values = Schema.declare(isRow)
 const Texts = Schema.Array(Schema.String)
 const TextsByName = Schema.Record({ key: Schema.String, value: Schema.String })
