@@ -12,6 +12,9 @@ import { type PlanLine, parseEntry, parsePlanLine } from "../../../domain/plans/
 import type { JournalUnavailable } from "../../../errors/ToolError.ts"
 import type { Folder, Stored } from "./Folder.ts"
 
+/** `Stream.runFold` recurses over a chunk, and overflows the stack on one of many thousands. */
+const FOLDED_AT_ONCE = 500
+
 const dayPrefixOf = (changeId: string): string =>
   `writes-${new Date(timeOfChange(changeId) ?? 0).toISOString().slice(0, 10)}-`
 
@@ -37,6 +40,7 @@ export const readHistory = Effect.fnUntraced(function* (
   return yield* Stream.fromIterable([...shared, ownFileOf(id)]).pipe(
     Stream.flatMap((name) => entriesIn(folder, name, id)),
     Stream.filter(({ change_id }) => change_id === id),
+    Stream.rechunk(FOLDED_AT_ONCE),
     Stream.runFold(NO_HISTORY, withEntry)
   )
 })
@@ -91,7 +95,9 @@ export const readChanges = (
         ([id, entries]) => readChange(folder, names, id, entries.reduce(withEntry, NO_HISTORY))
       )
     })
-    return Stream.mapConcatEffect(Stream.fromIterable(all.filter((name) => name.endsWith(".jsonl"))), changesIn)
+    return Stream.flatMap(Stream.fromIterable(all.filter((name) => name.endsWith(".jsonl"))), (file) =>
+      Stream.rechunk(Stream.fromIterableEffect(changesIn(file)), FOLDED_AT_ONCE)
+    )
   }).pipe(Stream.filter(({ history }) => !HashMap.isEmpty(history)))
 
 /** With `plansSince`, also the closed plans that were made from then on. */
