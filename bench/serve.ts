@@ -95,7 +95,8 @@ export const crowd = (size, calls) =>
       else if (kind === "ok") tally.wrong += Number(!expected(body))
       else if (body?.status >= 429 || ["network_error", "outcome_unknown"].includes(body?.error)) tally.errors++
       else tally.wrong++
-      if (args.body) expectedRows.set(name, kind === "ok" ? [1] : body?.error === "outcome_unknown" ? [0, 1] : [0])
+      const isUncertain = body?.error === "outcome_unknown" || body?.in_doubt
+      if (args.body) expectedRows.set(name, kind === "ok" ? [1] : isUncertain ? [0, 1] : [0])
     }
     /** Everyone connects, calls, and leaves without a word. Gives the heap once their sessions have expired. */
     const day = async () => {
@@ -127,7 +128,7 @@ export const crowd = (size, calls) =>
       atMost: 0,
       from: `${tally.errors} reported the fault`
     })
-    measure("  wrong answers", tally.wrong + misreported, { atMost: 0 })
+    measure("  wrong answers", tally.wrong + misreported, { atMost: 0, from: `${misreported} of them about writes` })
     measure("  writes under another person's key or policy", tally.crossed, { atMost: 0 })
     measure("  calls without a line in the log", calls - server.events("call").length, { atLeast: 0, atMost: 0 })
     measure("  memory at its highest", tally.peakMb, { unit: " MB", atMost: 300 })

@@ -64,7 +64,11 @@ export const soak = () =>
         else if (kind !== "error") tally.unanswered++
         else if (body.status >= 429 || ["network_error", "outcome_unknown"].includes(body.error)) tally.errors++
         else tally.wrong++
-        if (args.body) expectedRows.set(name, kind === "ok" ? [1] : body?.error === "outcome_unknown" ? [0, 1] : [0])
+        if (args.body)
+          expectedRows.set(
+            name,
+            kind === "ok" ? [1] : body?.error === "outcome_unknown" || body?.in_doubt ? [0, 1] : [0]
+          )
       })
     await run(0, 2000)
     const early = await heapMb(server)

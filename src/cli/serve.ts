@@ -62,7 +62,7 @@ const run = Effect.fnUntraced(function* (
   const stops = yield* signals("SIGTERM", "SIGINT", ...(source ? [] : (["SIGHUP"] as const)))
   const reloads = yield* signals("SIGHUP")
   // Left alone on a machine with memory to spare, V8 lets garbage grow to several times the live heap.
-  setFlagsFromString("--heap-growing-percent=30 --semi-space-growth-factor=1")
+  setFlagsFromString("--heap-growing-percent=20 --semi-space-growth-factor=1")
   // A log reader that goes away is no reason to stop serving.
   process.stderr.on("error", () => {})
 
