@@ -30,6 +30,9 @@ const atMostOnce = (commits, departures) => {
     if (differs("due_at")(commit) || !commit.before)
       for (const [what, first] of seen)
         if (what.endsWith(`shift ${id}`) && (first.by.job !== by.job || by.isUndo) && commit.before) seen.delete(what)
+    // A row that an undo has deleted may be made anew.
+    if (by.isUndo && isDelete(commit))
+      for (const [what, first] of seen) if (first.id === id && !first.before) seen.delete(what)
     if (by === "colleague" || by.isUndo) continue
     const what = {
       "calendars.create": () => `create ${JSON.parse(Buffer.from(commit.sent)).name}`,
@@ -185,8 +188,9 @@ const wasTakenBack = (call, commits) =>
 
 /** Law 4: a plan's creates happen in order, and nothing of a plan happens once its undo has written. */
 const stopsWhereItSays = (log, commits) =>
-  commits.flatMap(({ after, by, operation, seq }) => {
-    if (!by.plan) return []
+  commits.flatMap(({ after, by, operation, seq, wasHeldUp }) => {
+    // A request that had passed its last check when its process was suspended cannot be called back.
+    if (!by.plan || wasHeldUp) return []
     const earlier = commits.filter((other) => other.seq < seq && other.by.plan)
     if (earlier.some((other) => other.by.plan.undoes === by.plan.id))
       return [{ law: 4, what: "a plan wrote after its undo" }]

@@ -150,7 +150,7 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
       return call
     })
 
-  const answer = (process, call, request) => {
+  const answer = (process, call, request, wasHeldUp) => {
     const { method, url } = request
     const isWrite = method !== "GET"
     const number = counts[isWrite ? "writes" : "reads"]++
@@ -174,6 +174,7 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
       isWrite,
       url,
       status,
+      wasHeldUp,
       sent: request.body.body
     }
     log.push(
@@ -193,8 +194,9 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
     HttpClient.makeWith(
       Effect.flatMap(
         Effect.fnUntraced(function* (request) {
+          const leftAt = now()
           const call = yield* moment(process)
-          const response = answer(process, call, request)
+          const response = answer(process, call, request, now() > leftAt)
           yield* Effect.zipRight(Effect.sleep(latency), whileAwake(process))
           return response || (yield* new HttpClientError.RequestError({ request, reason: "Transport" }))
         })
