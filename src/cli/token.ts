@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto"
 import * as Effect from "effect/Effect"
-import { sha256 } from "../layers/internal/files.ts"
+import { sha256 } from "../layers/files.ts"
 import { columns, type Report } from "./print.ts"
 
 export interface FixedToken {

@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import * as Ref from "effect/Ref"
 import type { Plan } from "../domain/plans/format.ts"
-import { sha256 } from "./internal/files.ts"
+import { sha256 } from "./files.ts"
 
 /** It stays redacted until its result leaves the server, so no log or span can hold it. */
 export type Secret = Redacted.Redacted<string>

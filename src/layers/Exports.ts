@@ -6,7 +6,7 @@ import * as Layer from "effect/Layer"
 import { quote } from "../domain/text.ts"
 import { InvalidConfiguration, InvalidParams } from "../errors/ToolError.ts"
 import { XosConfig } from "./Config.ts"
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "./internal/files.ts"
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "./files.ts"
 
 export type Destination = { readonly path: string } | { readonly url: string }
 

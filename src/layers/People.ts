@@ -6,19 +6,21 @@ import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import * as Ref from "effect/Ref"
 import * as Scope from "effect/Scope"
+import type { Access, Member } from "../domain/access/members.ts"
 import { quote } from "../domain/text.ts"
 import { Refused } from "../errors/Refused.ts"
 import type { InvalidConfiguration } from "../errors/ToolError.ts"
 import type { XosConfig } from "./Config.ts"
 import type { Credential } from "./Credential.ts"
+import { sha256 } from "./files.ts"
 import { dailyTally } from "./internal/access/dailyTally.ts"
 import { type Issuer, makeIssuer } from "./internal/access/issuer.ts"
-import type { Access, Member } from "./internal/access/load.ts"
 import { ownIdempotency } from "./internal/access/ownIdempotency.ts"
-import { sha256 } from "./internal/files.ts"
 import { Pacer, SharedPacer } from "./Pacer.ts"
 import { callerLayer, type ServerServices, type Services } from "./services.ts"
 import { Tally } from "./WriteCount.ts"
+
+export { downloadKeys } from "./internal/access/issuer.ts"
 
 /** Someone on a shared server. A change to their entry makes a new one, and closes this one's scope. */
 export interface Person {

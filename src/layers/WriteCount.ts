@@ -9,7 +9,7 @@ import * as Ref from "effect/Ref"
 import type * as Scope from "effect/Scope"
 import { PLAN_LIFE_MILLIS } from "../domain/plans/format.ts"
 import { type JournalUnavailable, WriteLimitReached } from "../errors/ToolError.ts"
-import { sha256 } from "./internal/files.ts"
+import { sha256 } from "./files.ts"
 import { WritePolicy } from "./WritePolicy.ts"
 
 /** `name` is the same for every try at one write, so that retries are not counted. */

@@ -121,10 +121,3 @@ export const parseAccessFile = (bytes: Uint8Array): Read<AccessFile> =>
     yield* checkDistinct(people)
     return { provider, roles, people }
   })
-
-/** The server's own guards bind everyone. They can take rights away, and give none. */
-export const underGuards = (own: Permissions, { confirm, maxWrites }: Permissions): Permissions => ({
-  ...own,
-  confirm: own.confirm || confirm,
-  maxWrites: maxWrites === undefined ? own.maxWrites : Math.min(maxWrites, own.maxWrites ?? maxWrites)
-})

@@ -67,7 +67,7 @@ export const Question = Schema.Struct({
 export type Question = typeof Question.Type
 
 /** How a step chose its rows. A row must still be chosen when its turn comes. */
-export const Selection = Schema.Struct({
+export const StepCriteria = Schema.Struct({
   step: Schema.Number,
   /** It has one of these two, unless that was kept off the disk. */
   filter: optional(Values),
@@ -75,7 +75,7 @@ export const Selection = Schema.Struct({
   archived: optional(Schema.Literal("include", "only")),
   time_zone: optional(Schema.String)
 })
-export type Selection = typeof Selection.Type
+export type StepCriteria = typeof StepCriteria.Type
 
 export const PlanHeader = Schema.Struct({
   v: Schema.Literal(FORMAT_VERSION),
@@ -85,7 +85,7 @@ export const PlanHeader = Schema.Struct({
   reason: optional(Schema.String),
   on_failure: optional(Schema.Literal("stop", "continue")),
   time_zone: optional(Schema.String),
-  selections: optional(Schema.Array(Selection)),
+  selections: optional(Schema.Array(StepCriteria)),
   /** Unfinished changes that this plan was told to repeat. */
   repeats: optional(Texts),
   /** The change that this plan reverses, and how far that had got when this was planned. */

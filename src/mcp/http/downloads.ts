@@ -18,7 +18,7 @@ import { AuditLog } from "../../layers/AuditLog.ts"
 import { XosConfig } from "../../layers/Config.ts"
 import { note, steadyMillis } from "../../layers/CurrentCall.ts"
 import type { Exports } from "../../layers/Exports.ts"
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../layers/internal/files.ts"
+import { PRIVATE_FILE, PRIVATE_FOLDER } from "../../layers/files.ts"
 import type { Person } from "../../layers/People.ts"
 
 export const DOWNLOADS_PATH = "/exports/"

@@ -4,9 +4,9 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { InvalidConfiguration } from "../../../errors/ToolError.ts"
 import { XosConfig } from "../../Config.ts"
+import { randomName, sha256 } from "../../files.ts"
 import { JournalStore } from "../../JournalStore.ts"
 import { makeTally, type Spending, type Tally } from "../../WriteCount.ts"
-import { randomName, sha256 } from "../files.ts"
 
 const DAY_MILLIS = 86_400_000
 

@@ -6,7 +6,7 @@ import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { asRow } from "../../../domain/json.ts"
 import { JournalUnavailable } from "../../../errors/ToolError.ts"
-import { PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../files.ts"
+import { PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "../../files.ts"
 import { type Folder, KEPT_MILLIS, type Store } from "./Folder.ts"
 import { tryLockFile } from "./lock.ts"
 

@@ -4,7 +4,7 @@ import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
 import { asRow } from "../../../domain/json.ts"
 import { lazily } from "../../../domain/lazy.ts"
-import { asError, PRIVATE_FILE, randomName } from "../files.ts"
+import { asError, PRIVATE_FILE, randomName } from "../../files.ts"
 import type { Lock } from "./Folder.ts"
 
 const lockfiles = lazily(() => import("proper-lockfile"))

@@ -1,8 +1,9 @@
+// Hashes, random names and private files: what the services, and the code above them, share of Node's own.
 import { createHash, randomBytes } from "node:crypto"
 import { dirname } from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import { lazily } from "../../domain/lazy.ts"
+import { lazily } from "../domain/lazy.ts"
 
 const atomicWriter = lazily(() => import("write-file-atomic"))
 

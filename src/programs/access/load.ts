@@ -4,38 +4,17 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type * as Redacted from "effect/Redacted"
-import {
-  type AccessFile,
-  type PersonEntry,
-  type Provider,
-  parseAccessFile,
-  placeOfRole,
-  underGuards
-} from "../../../domain/access/file.ts"
-import type { Contract } from "../../../domain/contract/Contract.ts"
-import { resolveScope } from "../../../domain/policy/scope.ts"
-import { ApiKeyConfig } from "../../../domain/settings/connection.ts"
-import type { Permissions } from "../../../domain/settings/options.ts"
-import { readFrom, sourceOf } from "../../../domain/settings/source.ts"
-import { quote } from "../../../domain/text.ts"
-import { type ContractUnavailable, InvalidConfiguration } from "../../../errors/ToolError.ts"
-import { Catalog } from "../../Catalog.ts"
-import { XosConfig } from "../../Config.ts"
-
-export interface Member {
-  /** Undefined for the one caller of a server without an access file, who shares the journal of stdio. */
-  readonly name: string | undefined
-  readonly subject: string | undefined
-  readonly tokenSha256: string | undefined
-  readonly apiKey: Redacted.Redacted<string>
-  readonly permissions: Permissions
-}
-
-export interface Access {
-  readonly provider: Provider | undefined
-  readonly members: ReadonlyArray<Member>
-}
+import { type AccessFile, type PersonEntry, parseAccessFile, placeOfRole } from "../../domain/access/file.ts"
+import { type Access, type Member, underGuards } from "../../domain/access/members.ts"
+import type { Contract } from "../../domain/contract/Contract.ts"
+import { resolveScope } from "../../domain/policy/scope.ts"
+import { ApiKeyConfig } from "../../domain/settings/connection.ts"
+import type { Permissions } from "../../domain/settings/options.ts"
+import { readFrom, sourceOf } from "../../domain/settings/source.ts"
+import { quote } from "../../domain/text.ts"
+import { type ContractUnavailable, InvalidConfiguration } from "../../errors/ToolError.ts"
+import { Catalog } from "../../layers/Catalog.ts"
+import { XosConfig } from "../../layers/Config.ts"
 
 /** An access file, and the variables that its `key_env` can name. */
 export interface AccessSource {
