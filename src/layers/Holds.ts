@@ -20,7 +20,7 @@ import {
   repeatOfSingle,
   topicsOf
 } from "../domain/plans/repeats.ts"
-import { sha256 } from "./internal/files.ts"
+import { sha256 } from "./files.ts"
 import { Journal, type JournalError } from "./Journal.ts"
 
 const hashOf = (text: string | undefined): string | undefined => text && sha256(text).slice(0, 32)

@@ -8,6 +8,7 @@ import { type RequestValues, type SendError, Sender } from "./internal/Sender.ts
 import { Pacer } from "./Pacer.ts"
 import type { Authorised } from "./WritePolicy.ts"
 
+export { lacksScope } from "./internal/http/reply.ts"
 export type { Reply }
 
 /** The API, for reads: paced and retried. A write has no way through here; see `Writer`. */

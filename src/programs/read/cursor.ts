@@ -6,7 +6,7 @@ import { parseJson } from "../../domain/json.ts"
 import { spellSortTerm } from "../../domain/query/order.ts"
 import { nameOf } from "../../domain/query/paths.ts"
 import { COLLATIONS } from "../../domain/values/compare.ts"
-import { sha256 } from "../../layers/internal/files.ts"
+import { sha256 } from "../../layers/files.ts"
 import type { Position, Query } from "../../layers/Rows.ts"
 
 const SEAL_LENGTH = 8

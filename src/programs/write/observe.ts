@@ -9,10 +9,10 @@ import type { Write } from "../../domain/plans/format.ts"
 import { goesToTrash } from "../../domain/plans/reversal.ts"
 import { asOneRow, bulkRowsOf, isBulkUpdate, kindOf, RESTORE, rowKeyOf, targetIdOf } from "../../domain/plans/rows.ts"
 import { canonicalKey, versionOf } from "../../domain/values.ts"
-import { lacksScope } from "../../layers/internal/http/reply.ts"
 import { orAbsent, type ReadError, type Reader, readRow } from "../../layers/Reader.ts"
 import { Rows } from "../../layers/Rows.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
+import { lacksScope } from "../../layers/XosApi.ts"
 
 export type Observing<A> = Effect.Effect<A, ReadError, Reader | Rows | WritePolicy>
 

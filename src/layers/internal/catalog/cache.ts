@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { DIGEST_FORMAT } from "../../../domain/contract/digest.ts"
 import { VERSION } from "../../../domain/version.ts"
-import { replaceFile, sha256 } from "../files.ts"
+import { replaceFile, sha256 } from "../../files.ts"
 
 export interface Cached {
   readonly digest: string

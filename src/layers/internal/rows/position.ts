@@ -2,7 +2,7 @@ import type { Row } from "../../../domain/json.ts"
 import type { Place } from "../../../domain/query/order.ts"
 import type { Collation } from "../../../domain/values/compare.ts"
 import { canonicalKey } from "../../../domain/values.ts"
-import { sha256 } from "../files.ts"
+import { sha256 } from "../../files.ts"
 
 /** Where a page of a query starts. */
 export interface Position {
