@@ -163,11 +163,11 @@ const checkXos = Effect.gen(function* () {
   const reached = findingsOnContract((yield* XosConfig).baseUrl, fresh)
   if (Either.isLeft(fresh)) return reached
   const contract = fresh.right
-  const access = yield* checkKey(contract)
+  const [access, assumptions] = yield* Effect.all([checkKey(contract), checkAssumptions(contract)], { concurrency: 2 })
   return {
     ...reached,
     ...access,
-    ...(access.key?.status === "ok" && (yield* checkAssumptions(contract))),
+    ...(access.key?.status === "ok" && assumptions),
     scope: yield* checkScope(contract)
   }
 })

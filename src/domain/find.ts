@@ -2,11 +2,11 @@
 import type { Operation } from "./contract/Contract.ts"
 import { keyOf, rowShape } from "./contract/shapes.ts"
 import { asText, type Row } from "./json.ts"
+import { unaccentedPiece } from "./query/accents.ts"
 import type { Condition } from "./query/conditions.ts"
 import { handlesOf, handleValue, isPartOfName } from "./query/handles.ts"
 import { column, where } from "./query/query.ts"
 import { nameFields } from "./query/references.ts"
-import { unaccent } from "./search/text.ts"
 import { isName } from "./values/read.ts"
 import { loosely } from "./values/spelling.ts"
 import { names } from "./xos/fact.ts"
@@ -54,16 +54,6 @@ export const exactProbes = (list: Operation, text: string): ReadonlyArray<Probe>
 }
 
 export const hasText = (list: Operation): boolean => textFields(list).length + ownHandles(list).length > 0
-
-/** The letters that take no accent in the languages of Western Europe and the Americas, and digits. */
-const NEVER_ACCENTED = /[bdfghjklmpqrstvwxz\d]+/g
-
-/** A piece of the text that is stored as it is, wherever the accents go. XOS can be asked for that. */
-export const unaccentedPiece = (text: string): string =>
-  [...(unaccent(text).toLowerCase().match(NEVER_ACCENTED) ?? [])].reduce(
-    (best, run) => (run.length > best.length ? run : best),
-    ""
-  )
 
 /** Rows whose name, number or key holds every word, with or without accents. */
 export const looseProbes = (list: Operation, text: string): ReadonlyArray<Probe> => {

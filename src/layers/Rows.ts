@@ -59,6 +59,8 @@ export class Rows extends Context.Tag("xos-mcp/Rows")<
     readonly lookUp: (lookup: Lookup, keys: ReadonlyArray<string>) => Effect.Effect<ReadonlyMap<string, Row>, ReadError>
     /** Fetches into `related` the referenced rows that these paths pass through. */
     readonly follow: Follow
+    /** As `follow`, for one page. A short list further along a path is read whole meanwhile, which saves a round trip. */
+    readonly expand: Follow
     /** The time zones of the projects that this caller can see. */
     readonly projectZones: (projects: Operation) => Effect.Effect<ReadonlyArray<string>, ReadError>
   }
@@ -121,7 +123,8 @@ export class Rows extends Context.Tag("xos-mcp/Rows")<
         return yield* Effect.as(Ref.set(zones, { names, until: now + ZONES_KEPT_MILLIS }), names)
       })
 
-      return Rows.of({ stream, batches, page, lookUp: matching.lookUp, follow: matching.follow, projectZones })
+      const { expand, follow, lookUp } = matching
+      return Rows.of({ stream, batches, page, lookUp, follow, expand, projectZones })
     })
   )
 }

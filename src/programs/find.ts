@@ -19,7 +19,7 @@ import {
 import type { Row } from "../domain/json.ts"
 import { queryOf } from "../domain/query/query.ts"
 import { listed } from "../domain/text.ts"
-import { withoutWildcards } from "../domain/values/spelling.ts"
+import { loosely, withoutWildcards } from "../domain/values/spelling.ts"
 import { cautionFor } from "../domain/xos/cautions.ts"
 import type { ToolError } from "../errors/ToolError.ts"
 import { toErrorBody } from "../errors/toFailure.ts"
@@ -41,6 +41,9 @@ interface Search {
   readonly sawAll: boolean
 }
 
+const distinct = (matches: ReadonlyArray<Match>): ReadonlyArray<Match> =>
+  Arr.dedupeWith(matches, (a, b) => a.id === b.id)
+
 const search = Effect.fnUntraced(function* (
   list: Operation,
   probes: ReadonlyArray<Probe>,
@@ -56,10 +59,7 @@ const search = Effect.fnUntraced(function* (
     }),
     { concurrency: "unbounded" }
   )
-  const matches = Arr.dedupeWith(
-    each.flatMap((one) => one.matches),
-    (a, b) => a.id === b.id
-  )
+  const matches = distinct(each.flatMap((one) => one.matches))
   return { list, matches, sawAll: each.every(({ sawAll }) => sawAll) }
 })
 
@@ -95,40 +95,46 @@ export const find = Effect.fn("find")(function* (
   )
   const lists = resources.length > 0 ? yield* listsNamed(contract, resources) : usual
 
-  const [failures, exact] = yield* Effect.partition(
+  const [failures, searched] = yield* Effect.partition(
     lists,
     (list) =>
-      Effect.mapError(search(list, exactProbes(list, text), MOST_ROWS_READ.exact), (error) => ({ list, error })),
+      Effect.all(
+        {
+          exact: search(list, exactProbes(list, text), MOST_ROWS_READ.exact),
+          loose: search(list, looseProbes(list, text), MOST_ROWS_READ.loose)
+        },
+        { concurrency: 2 }
+      ).pipe(Effect.mapError((error) => ({ list, error }))),
     { concurrency: "unbounded" }
   )
-  if (failures[0] && exact.length === 0) return yield* Effect.fail(failures[0].error)
+  if (failures[0] && searched.length === 0) return yield* Effect.fail(failures[0].error)
   const reasons = failures.map(
     ({ error, list }) =>
       `${list.resource} (${error._tag === "ApiProblem" ? `XOS answered ${error.status}` : toErrorBody(error).error})`
   )
   if (reasons.length > 0) yield* note(`Not searched: ${listed(reasons)}.`)
 
-  // A person's name is where accents are most often left out, so it is tried again even if something else was found.
-  const foundAny = exact.some(({ matches }) => matches.length > 0)
-  const searches = yield* Effect.forEach(
-    exact,
-    (first) =>
-      first.matches.length > 0 || !first.sawAll || (foundAny && first.list.resource !== "people")
-        ? Effect.succeed(first)
-        : search(first.list, looseProbes(first.list, text), MOST_ROWS_READ.loose),
-    { concurrency: "unbounded" }
-  )
+  // The words in another order count for a person's name, and else only if the text itself is nowhere.
+  const hasPhrase = ({ label }: Match): boolean => loosely(label).includes(loosely(text))
+  const foundAny = searched.some(({ exact, loose }) => exact.matches.length > 0 || loose.matches.some(hasPhrase))
+  const searches = searched.map(({ exact, loose }) => {
+    const takesAnyOrder = !foundAny || (exact.list.resource === "people" && exact.matches.length === 0)
+    const matches = distinct([...exact.matches, ...loose.matches.filter((one) => takesAnyOrder || hasPhrase(one))])
+    return { ...exact, matches, sawAllSpellings: loose.sawAll }
+  })
   yield* noteOn(
     searches.filter(({ matches }) => matches.length > MATCHES_SHOWN),
     (some) => `More rows of ${some} match than the ${MATCHES_SHOWN} shown. Give more of the text, or use xos_query.`
   )
   yield* noteOn(
-    exact.filter(({ sawAll }) => !sawAll),
+    searches.filter(({ sawAll }) => !sawAll),
     (some) => `There are too many rows of ${some} to search them all. Use xos_query.`
   )
   yield* noteOn(
-    searches.filter((one) => !one.sawAll && !exact.includes(one) && !foundAny),
-    (some) => `No row of ${some} has this very text, and only some were checked for another spelling.`
+    searches.filter(
+      ({ matches, sawAll, sawAllSpellings }) => sawAll && !sawAllSpellings && matches.length <= MATCHES_SHOWN
+    ),
+    (some) => `All of ${some} were searched for this very text, but only some for other accents.`
   )
   return {
     matches: bestFirst(

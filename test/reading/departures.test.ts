@@ -23,7 +23,7 @@ test("where XOS honours the query, a list takes one request", async () => {
   for (const args of [
     {},
     { filter: { project_id: row("projects").id, record_kind: "Task" }, fields: "title" },
-    { filter: { title: { contains: "load" }, record_state: ["Scheduled", "Ready"] } },
+    { filter: { title: { contains: "1" }, record_state: ["Scheduled", "Ready"] } },
     { filter: { record_state: { ne: "Canceled" } }, sort: "title" },
     { filter: { starts_at: "2027-06-14" }, time_zone: "America/New_York", sort: "starts_at" },
     { sort: "-created_at", limit: 1 },

@@ -12,7 +12,8 @@ test("filters, keys, days and limits go to XOS", async () => {
   const cases = [
     [1, "select id from people limit 5"],
     [1, "select id from people order by created_at desc limit 5"],
-    [1, "select id from people where full_name ilike '%abbott 10%'"],
+    // The second request, beside the first, looks for other accents.
+    [2, "select id from people where full_name ilike '%abbott 10%'"],
     [1, `select id from po_lines where purchase_order_id = '${order.id}' or purchase_order_id = '${order.org_id}'`],
     [1, `select count(*) from shifts s where ${day}`],
     [1, "select count(*) from shifts where date(starts_at) between date '2027-06-16' and date '2027-06-16' + 1"],

@@ -4,6 +4,7 @@ import type { Field } from "../contract/shapes.ts"
 import type { Row } from "../json.ts"
 import { type Comparable, comparable, compare } from "../values/compare.ts"
 import type { Operand, Scalar } from "../values/read.ts"
+import { loosely } from "../values/spelling.ts"
 import type { Span } from "../values/time.ts"
 import { type FieldPath, valueFieldOf } from "./paths.ts"
 import { type Related, UNSEEN } from "./Related.ts"
@@ -11,7 +12,8 @@ import { type Related, UNSEEN } from "./Related.ts"
 export type Test =
   | { readonly operator: "in" | "not_in"; readonly values: ReadonlyArray<Operand> }
   | { readonly operator: "lt" | "lte" | "gt" | "gte"; readonly value: Scalar }
-  | { readonly operator: "contains"; readonly value: string }
+  /** `also` holds other spellings of the text. A value that has any of them passes. */
+  | { readonly operator: "contains"; readonly value: string; readonly also?: ReadonlyArray<string> }
   | { readonly operator: "is_null"; readonly value: boolean }
 
 /** A test of the values at a path, which are already of the field's type. */
@@ -23,9 +25,18 @@ export type Condition = Test & {
 
 export const isSpan = (operand: Operand): operand is Span => typeof operand === "object"
 
+export const spellingsIn = ({ also = [], value }: Extract<Test, { operator: "contains" }>): ReadonlyArray<string> => [
+  value,
+  ...also
+]
+
 /** Whether a row with null there meets the test. */
 export const admitsNull = (test: Test): boolean =>
   test.operator === "not_in" || (test.operator === "is_null" && test.value)
+
+/** As `compare`, but against a bound neither case nor accents count: `lte "m"` takes in `M`. */
+const compareToBound = (field: Field, value: Comparable, bound: Comparable): number =>
+  field.kind === "text" ? compare(field, loosely(String(value)), loosely(String(bound))) : compare(field, value, bound)
 
 /** Whether two of one field's tests are bounds with nothing between them. */
 export const leavesNoRoom = (field: Field, tests: ReadonlyArray<Test>): boolean =>
@@ -35,7 +46,9 @@ export const leavesNoRoom = (field: Field, tests: ReadonlyArray<Test>): boolean 
         return false
       const [from, to] = [comparable(field, low.value), comparable(field, high.value)]
       const isClosed = low.operator === "gte" && high.operator === "lte"
-      return from !== undefined && to !== undefined && ORDERINGS[isClosed ? "gt" : "gte"](compare(field, from, to))
+      return (
+        from !== undefined && to !== undefined && ORDERINGS[isClosed ? "gt" : "gte"](compareToBound(field, from, to))
+      )
     })
   )
 
@@ -51,14 +64,14 @@ const testOf = memoise((condition: Condition): ((value: Comparable) => boolean) 
   const field = valueFieldOf(condition.path)
   const against = (operator: keyof typeof ORDERINGS, operand: Scalar): ((value: Comparable) => boolean) => {
     const bound = comparable(field, operand)
-    return (value) => bound !== undefined && ORDERINGS[operator](compare(field, value, bound))
+    return (value) => bound !== undefined && ORDERINGS[operator](compareToBound(field, value, bound))
   }
   switch (condition.operator) {
     case "is_null":
       return () => !condition.value
     case "contains": {
-      const text = condition.value.toLowerCase()
-      return (value) => String(value).toLowerCase().includes(text)
+      const texts = spellingsIn(condition).map((text) => text.toLowerCase())
+      return (value) => texts.some((text) => String(value).toLowerCase().includes(text))
     }
     case "in":
     case "not_in": {

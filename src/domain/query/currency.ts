@@ -55,3 +55,9 @@ export const currencyOfAmount = (list: Operation, amount: FieldPath): Checked<Fi
   const beside = amount.members.length > 0 && currencyAmong(membersOf(list, within.at(-1) ?? amount.field).fields)
   return beside ? Either.right({ ...amount, members: [...within, beside] }) : currencyOf(list)
 }
+
+/** What to say of amounts that were compared or put in order. `codes` are their currencies, if those are known. */
+export const comparedAcross = (amounts: string, codes: ReadonlyArray<string> | undefined): string =>
+  codes
+    ? `${amounts} is in several currencies (${listed(codes.toSorted())}), and was compared as bare numbers, unconverted.`
+    : `${amounts} was compared as bare numbers, whatever each row's currency.`

@@ -123,3 +123,7 @@ export const parseTotals = (list: Operation, given: TotalsArguments): Checked<To
 /** An instant falls on a day only in some zone. */
 export const needsZone = ({ dimensions }: TotalsSpec): boolean =>
   dimensions.some(({ bucket, path }) => bucket && leafOf(path).kind === "instant")
+
+/** The money metric that puts the groups in order, if one does. */
+export const rankedAmount = ({ metrics, order }: TotalsSpec): string | undefined =>
+  metrics.find(({ label, money }) => money && label === order[0]?.name)?.label

@@ -3,6 +3,7 @@ import * as Encoding from "effect/Encoding"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { parseJson } from "../../domain/json.ts"
+import { spellingsIn, type Test } from "../../domain/query/conditions.ts"
 import { spellSortTerm } from "../../domain/query/order.ts"
 import { nameOf } from "../../domain/query/paths.ts"
 import { COLLATIONS } from "../../domain/values/compare.ts"
@@ -23,11 +24,12 @@ const decodePlace = Schema.decodeUnknownOption(
   })
 )
 
+const operandsOf = (test: Test): unknown =>
+  "values" in test ? test.values : "also" in test ? spellingsIn(test) : test.value
+
 // `fields` and `limit` are left out: changing them between pages changes no row's place.
 const seal = ({ archived, conditions, operation, others, path, sort }: Query, place: string): string => {
-  const tests = conditions.map((test) =>
-    JSON.stringify([nameOf(test.path), test.operator, "values" in test ? test.values : test.value])
-  )
+  const tests = conditions.map((test) => JSON.stringify([nameOf(test.path), test.operator, operandsOf(test)]))
   const query = [operation.id, Object.entries(path).sort(), tests.sort(), sort.map(spellSortTerm), archived, others]
   return sha256(JSON.stringify([query, place])).slice(0, SEAL_LENGTH)
 }

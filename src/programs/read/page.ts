@@ -2,7 +2,8 @@ import * as Effect from "effect/Effect"
 import type { Operation } from "../../domain/contract/Contract.ts"
 import { fitRow, mostThatFit } from "../../domain/fit.ts"
 import { type Row, sizeOf } from "../../domain/json.ts"
-import { expandedPaths, includedFor, parseExpand, withExpanded } from "../../domain/query/expand.ts"
+import type { Condition } from "../../domain/query/conditions.ts"
+import { includedFor, withExpanded } from "../../domain/query/expand.ts"
 import type { FieldPath } from "../../domain/query/paths.ts"
 import { pathsIn } from "../../domain/query/query.ts"
 import { Related } from "../../domain/query/Related.ts"
@@ -14,10 +15,10 @@ import { XosConfig } from "../../layers/Config.ts"
 import { CurrentCall, note } from "../../layers/CurrentCall.ts"
 import { narrowed, noteUnresolved, type Page, type Query, Rows, START } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
-import { WritePolicy } from "../../layers/WritePolicy.ts"
+import { noteCurrencies } from "./currencies.ts"
 import { fromCursor, toCursor } from "./cursor.ts"
 import { checkExcludedIds, WantedIds } from "./knownIds.ts"
-import { authoriseLinks, draft, type Selection } from "./select.ts"
+import { authoriseExpanded, draft, type Selection } from "./select.ts"
 import { provesItself, respell } from "./spelling.ts"
 
 export const DEFAULT_PAGE = 25
@@ -34,6 +35,17 @@ interface Found {
   readonly page: Page
   readonly related: Related
 }
+
+const isSearch = (test: Condition): boolean => test.operator === "contains" && provesItself(test)
+
+/** No page shows that a text has no other accents, so those are looked for while it is read. */
+const whileRespelt = (
+  query: Query,
+  pageOf: (query: Query) => Effect.Effect<Found, ToolError>
+): Effect.Effect<Found, ToolError, Rows> =>
+  Effect.flatMap(Effect.all([pageOf(query), respell(query, isSearch)], { concurrency: 2 }), ([first, spelt]) =>
+    spelt === query ? Effect.succeed(first) : pageOf(spelt)
+  )
 
 /** Text is first tried as it was typed, so that a filter that is right takes one request. */
 const findPage = Effect.fnUntraced(function* (
@@ -58,11 +70,14 @@ const findPage = Effect.fnUntraced(function* (
         "This cursor is damaged or belongs to another query. Send it with the same resource, filter, sort and archived as the call that returned it, or leave it out to start again."
     })
   }
-  const first = yield* pageOf(query)
+  const first = yield* query.conditions.some(isSearch) ? whileRespelt(query, pageOf) : pageOf(query)
   if (first.page.paused) return first
   const isAll = first.page.after(first.page.rows.length) === undefined
-  const settled = yield* respell(query, provesItself, { rows: first.page.rows, isAll })
-  return settled === query ? first : yield* pageOf(settled)
+  const settled = yield* respell(first.query, (test) => provesItself(test) && !isSearch(test), {
+    rows: first.page.rows,
+    isAll
+  })
+  return settled === first.query ? first : yield* pageOf(settled)
 })
 
 /** One page, within the size of a result. */
@@ -70,22 +85,19 @@ export const pageResult = Effect.fnUntraced(function* (
   operation: Operation,
   given: PageArguments
 ): Effect.fn.Return<Row, ToolError, ReadServices> {
-  yield* (yield* WritePolicy).authorise(operation)
-  const expansion = yield* parseExpand(operation, given.expand)
-  const expanded = expandedPaths(expansion)
-  if (expanded.length > 0) yield* authoriseLinks(expanded)
+  const { expanded, expansion } = yield* authoriseExpanded(operation, given.expand)
   const asked = yield* draft(operation, given)
   const { page, query, related } = yield* findPage(
     { ...asked, fields: withExpanded(asked.fields, expansion) },
     given,
     expanded
   )
-  if (given.cursor === undefined) {
+  if (given.cursor === undefined && query.conditions.length + query.sort.length > 0) {
     const wanted = new WantedIds(query)
     wanted.see(page.rows, related)
-    yield* Effect.zipRight(checkExcludedIds(query), wanted.check())
+    yield* Effect.all([checkExcludedIds(query), wanted.check(), noteCurrencies(query)])
   }
-  if (expanded.length > 0) yield* (yield* Rows).follow(related, page.rows, expanded)
+  if (expanded.length > 0) yield* (yield* Rows).expand(related, page.rows, expanded)
   if (expanded.some(({ links }) => links.at(-1)?.list.resource === "vendors")) yield* note(VENDORS_HAVE_NO_NAME)
   yield* noteUnresolved(page.unresolved)
   if (page.paused)

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { Operation } from "../../domain/contract/Contract.ts"
 import type { Target } from "../../domain/contract/routes.ts"
 import { isRow, omit, type Row } from "../../domain/json.ts"
-import { expandedPaths, includedFor, parseExpand, withExpanded } from "../../domain/query/expand.ts"
+import { includedFor, withExpanded } from "../../domain/query/expand.ts"
 import { parseFields, parseParameters } from "../../domain/query/query.ts"
 import { Related } from "../../domain/query/Related.ts"
 import { cautionFor } from "../../domain/xos/cautions.ts"
@@ -10,10 +10,9 @@ import type { ToolError } from "../../errors/ToolError.ts"
 import { read } from "../../layers/Reader.ts"
 import { narrowed, Rows, withNulls } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
-import { WritePolicy } from "../../layers/WritePolicy.ts"
 import { readParameters } from "./bodies.ts"
 import { checkParameterIds } from "./knownIds.ts"
-import { authoriseLinks } from "./select.ts"
+import { authoriseExpanded } from "./select.ts"
 import { resolveTarget, respellTarget } from "./target.ts"
 
 export interface RowArguments extends Target {
@@ -27,12 +26,9 @@ export const rowResult = Effect.fnUntraced(function* (
   operation: Operation,
   given: RowArguments
 ): Effect.fn.Return<Row, ToolError, ReadServices> {
-  yield* (yield* WritePolicy).authorise(operation)
-  const expansion = yield* parseExpand(operation, given.expand)
-  const expanded = expandedPaths(expansion)
+  const { expanded, expansion } = yield* authoriseExpanded(operation, given.expand)
   const fields = withExpanded(yield* parseFields(operation, given.fields), expansion)
   const parameters = yield* parseParameters(operation, given.others ?? {})
-  if (expanded.length > 0) yield* authoriseLinks(expanded)
 
   const path = yield* resolveTarget(operation, given)
   const sent = parameters.length > 0 ? yield* readParameters(operation, parameters) : []
@@ -52,7 +48,7 @@ export const rowResult = Effect.fnUntraced(function* (
   if (page?.length === 0) yield* checkParameterIds(operation, sent)
   const rows = (page?.filter(isRow) ?? [data]).map((row) => narrowed({ fields, operation }, withNulls(operation, row)))
   const related = new Related(expanded)
-  if (expanded.length > 0) yield* (yield* Rows).follow(related, rows, expanded)
+  if (expanded.length > 0) yield* (yield* Rows).expand(related, rows, expanded)
   const included = includedFor(rows, expansion, related)
   return page
     ? { data: rows.length === page.length ? rows : page, ...included, ...omit(data, ["data"]), ...warning }

@@ -1,19 +1,31 @@
-// Free text in a filter is compared as it is stored. Where no row has it as typed, this finds how it is stored.
+// Free text in a filter is compared as it is stored. This finds how it is stored.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { refuse } from "../../domain/checked.ts"
 import type { Row } from "../../domain/json.ts"
+import { mayBeAccented } from "../../domain/query/accents.ts"
 import type { Condition } from "../../domain/query/conditions.ts"
 import { type FieldPath, nameOf, ownerOf, valueFieldOf } from "../../domain/query/paths.ts"
 import { referenceOf } from "../../domain/query/references.ts"
+import { unaccent } from "../../domain/search/text.ts"
 import { listed, quote } from "../../domain/text.ts"
 import type { Operand } from "../../domain/values/read.ts"
-import { quoted, spellingsAmong, stretchLike, withoutWildcards } from "../../domain/values/spelling.ts"
+import { quoted, spellingsAmong, withoutWildcards } from "../../domain/values/spelling.ts"
 import { note } from "../../layers/CurrentCall.ts"
 import type { ReadError } from "../../layers/Reader.ts"
 import type { Query, Rows } from "../../layers/Rows.ts"
 import { findByName } from "./names.ts"
-import { absentAmong, doubtsIn, MOST_ROWS_SEARCHED, type Search, type Stored, searchIn, textsAt } from "./storedText.ts"
+import {
+  absentAmong,
+  doubtsIn,
+  MOST_ROWS_SEARCHED,
+  type Search,
+  type Stored,
+  searchIn,
+  searchNear,
+  stretchesIn,
+  textsAt
+} from "./storedText.ts"
 
 /** With more strange values than this, one pass over the rows is cheaper than a search for each. */
 const MOST_SEARCHED_SINGLY = 3
@@ -58,26 +70,39 @@ const settle = Effect.fnUntraced(function* (path: FieldPath, fits: Fits, searche
   return new Map<Operand, string>(taken)
 })
 
-const respellContains = Effect.fnUntraced(function* (
-  path: FieldPath,
-  typed: string,
-  search: Search,
-  isAbsent: boolean
-) {
-  const isThere = (value: string): Respelling<boolean> =>
-    Effect.map(search({ operator: "contains", value }, "any"), ({ values }) => values.size > 0)
-  if (!isAbsent && (yield* isThere(typed))) return typed
-  const bare = withoutWildcards(typed) || typed
-  if (bare !== typed && (yield* isThere(bare))) return yield* Effect.as(noteTaken(path, [[typed, bare]]), bare)
-  if (/[^%*][%*]+[^%*]/.test(bare)) {
+/** The stored spellings of a text that `contains` looks for. Accents that were left out hide no row. */
+const spellingsToFind = Effect.fnUntraced(function* (path: FieldPath, typed: string, search: Search) {
+  const [name, bare, { knownChoices, pattern }] = [nameOf(path), withoutWildcards(typed) || typed, valueFieldOf(path)]
+  const near = mayBeAccented(bare) && !knownChoices && !pattern ? yield* searchNear(bare, search) : undefined
+  const isThere = (value: string): Respelling<boolean> => {
+    const isSeen = [...(near?.values ?? [])].some((stored) => stored.toLowerCase().includes(value.toLowerCase()))
+    return isSeen || near?.isComplete
+      ? Effect.succeed(isSeen)
+      : Effect.map(search({ operator: "contains", value }, "any"), ({ values }) => values.size > 0)
+  }
+  const [text] = yield* Effect.filter(new Set([typed, bare]), isThere)
+  if (text === undefined && /[^%*][%*]+[^%*]/.test(bare)) {
     return yield* refuse(
-      `"contains" has no wildcards, and no row has ${quote(typed)} in ${nameOf(path)}. Test for each part, joined by $and.`
+      `"contains" has no wildcards, and no row has ${quote(typed)} in ${name}. Test for each part, joined by $and.`
     )
   }
-  const searched = yield* search(undefined, "all")
-  const stretches = [...searched.values].flatMap((value) => stretchLike(bare, value) ?? [])
-  const fitting = [...new Map(stretches.map((text) => [text.toLowerCase(), text])).values()]
-  return (yield* settle(path, new Map([[typed, fitting]]), searched)).get(typed) ?? typed
+  const isFound = text !== undefined || stretchesIn(near, bare).length > 0
+  const searched = isFound ? near : yield* search(undefined, "all")
+  const others = stretchesIn(searched, text ?? bare)
+  if (text === undefined && others.length === 0)
+    return yield* Effect.as(settle(path, new Map([[typed, []]]), searched), [])
+  if (searched?.isComplete === false)
+    yield* note(`Other accents of ${quote(bare)} were looked for in only the first ${MOST_ROWS_SEARCHED} rows.`)
+  if (text === undefined)
+    return yield* Effect.as(note(`In ${name}, took ${quote(typed)} as ${quoted(others)}.`), others)
+
+  if (text !== typed) yield* noteTaken(path, [[typed, text]])
+  const also = others.filter((other) => other.toLowerCase() !== text.toLowerCase())
+  if (also.length === 0) return [text]
+  // An accent that was typed is meant: `año` is not in `piano`.
+  const isPlain = unaccent(text) === text
+  yield* note(`In ${name}, ${quote(text)} ${isPlain ? "also finds" : "does not find"} ${quoted(also)}.`)
+  return isPlain ? [text, ...also] : [text]
 })
 
 const respellValues = Effect.fnUntraced(function* (
@@ -92,8 +117,11 @@ const respellValues = Effect.fnUntraced(function* (
   // XOS's own search ignores case, and works however long the list is.
   for (const typed of absent.length <= MOST_SEARCHED_SINGLY ? absent : []) {
     const value = withoutWildcards(typed)
-    if (value !== "")
-      fits.set(typed, spellingsAmong((yield* search({ operator: "contains", value }, "all")).values)(typed))
+    if (value === "") continue
+    const found = yield* Effect.all([search({ operator: "contains", value }, "all"), searchNear(value, search)], {
+      concurrency: 2
+    })
+    fits.set(typed, spellingsAmong(new Set(found.flatMap(({ values }) => [...values])))(typed))
   }
   const searched = unfound().length > 0 ? yield* search(undefined, "all") : undefined
   const spellingsOf = spellingsAmong(searched?.values ?? [])
@@ -115,15 +143,13 @@ export interface Evidence {
 const respellOne = Effect.fnUntraced(function* (query: Query, condition: Condition, evidence: Evidence | undefined) {
   const { path } = condition
   const search = searchIn(query, path)
-  // With no other test and no archived rows, what did not come back is not there.
-  const showsAbsence = evidence?.isAll === true && query.conditions.length === 1 && !query.operation.takes("archived")
   if (condition.operator === "contains") {
-    const value = evidence?.rows.length
-      ? condition.value
-      : yield* respellContains(path, condition.value, search, showsAbsence)
-    return value === condition.value ? condition : { ...condition, value }
+    const [value = condition.value, ...also] = yield* spellingsToFind(path, condition.value, search)
+    return value === condition.value && also.length === 0 ? condition : { ...condition, value, also }
   }
   if (!("values" in condition)) return condition
+  // With no other test and no archived rows, what did not come back is not there.
+  const showsAbsence = evidence?.isAll === true && query.conditions.length === 1 && !query.operation.takes("archived")
   const seen = new Set(textsAt(evidence?.rows ?? [], path))
   const unseen = doubtsIn(condition).filter((value) => !seen.has(value))
   const spelt = yield* respellValues(query, path, showsAbsence ? unseen : yield* absentAmong(unseen, search), search)

@@ -1,11 +1,13 @@
 // What text a field really holds, found at a bounded cost.
 import * as Effect from "effect/Effect"
 import type { Row } from "../../domain/json.ts"
+import { unaccentedPiece } from "../../domain/query/accents.ts"
 import type { Condition, Test } from "../../domain/query/conditions.ts"
 import { type FieldPath, ownerOf, valueFieldOf } from "../../domain/query/paths.ts"
 import { queryOf } from "../../domain/query/query.ts"
 import { Related } from "../../domain/query/Related.ts"
 import { isScalar } from "../../domain/values/read.ts"
+import { stretchLike } from "../../domain/values/spelling.ts"
 import type { ReadError } from "../../layers/Reader.ts"
 import type { Query, Rows } from "../../layers/Rows.ts"
 import { lookThrough } from "./lookThrough.ts"
@@ -72,3 +74,15 @@ export const absentAmong = Effect.fnUntraced(function* (
   }
   return absent
 })
+
+/** The values that may hold a text under other accents. */
+export const searchNear = (text: string, search: Search): ReturnType<Search> => {
+  const piece = unaccentedPiece(text)
+  return search(piece === "" ? undefined : { operator: "contains", value: piece }, "all")
+}
+
+/** Each way in which the values spell a text, once whatever its case, and in an order that a cursor can rely on. */
+export const stretchesIn = (stored: Stored | undefined, text: string): ReadonlyArray<string> => {
+  const stretches = [...(stored?.values ?? [])].flatMap((value) => stretchLike(text, value) ?? []).sort()
+  return [...new Map(stretches.map((stretch) => [stretch.toLowerCase(), stretch])).values()]
+}

@@ -2,12 +2,13 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Operation } from "../../domain/contract/Contract.ts"
 import { keyOf } from "../../domain/contract/shapes.ts"
-import type { Row } from "../../domain/json.ts"
+import { asText, type Row } from "../../domain/json.ts"
+import { comparedAcross } from "../../domain/query/currency.ts"
 import { nameOf, rootOf } from "../../domain/query/paths.ts"
 import { pathsIn } from "../../domain/query/query.ts"
 import { Related } from "../../domain/query/Related.ts"
 import { Groups } from "../../domain/totals/groups.ts"
-import { needsZone, parseTotals, type TotalsArguments } from "../../domain/totals/spec.ts"
+import { needsZone, parseTotals, rankedAmount, type TotalsArguments } from "../../domain/totals/spec.ts"
 import { arithmeticNotes } from "../../domain/xos/arithmetic.ts"
 import { cautionFor } from "../../domain/xos/cautions.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
@@ -61,6 +62,10 @@ export const totalsResult = Effect.fnUntraced(function* (
   if (spec.metrics.some(({ kind }) => kind !== "count"))
     yield* Effect.forEach(arithmeticNotes(list.resource, paths.map(nameOf)), note)
   const [all, unresolved, caution] = [groups.sorted(), leftOut + groups.unresolved, cautionFor(list.id)]
+  const [ranked, codes] = [rankedAmount(spec), new Set(all.flatMap(({ currency }) => asText(currency) || []))]
+  // With one group for each currency, the order ranks nothing.
+  if (ranked && codes.size > 1 && all.length > Math.min(codes.size, limit))
+    yield* note(`${comparedAcross(ranked, [...codes])} Sort by "currency,-${ranked}" to rank within each.`)
   return {
     [complete ? "groups" : "partial_groups"]: all.slice(0, limit),
     group_count: all.length,

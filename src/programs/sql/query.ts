@@ -23,7 +23,7 @@ import { type Computed, compute, sift } from "./compute.ts"
 import { makeFetcher } from "./fetcher.ts"
 import { gather } from "./gather.ts"
 import { inspect, type Question } from "./inspect.ts"
-import { spellingNotes } from "./spellings.ts"
+import { spellingNotes, textsNearPatterns } from "./spellings.ts"
 
 export interface QueryOptions {
   /** How many of the result's rows to give. `rowCount` counts them all. */
@@ -75,12 +75,15 @@ const answer = Effect.fnUntraced(function* (
   yield* Effect.forEach(inspection.tables, ({ list }) => policy.authorise(list))
 
   const fetcher = yield* makeFetcher
-  const { contents, found } = yield* gather({
+  const gathering = gather({
     fetcher,
     // Which rows pass, and so which come first, is not known before the zone is.
     inspection: zones.length > 1 ? { ...inspection, top: undefined } : inspection,
     sift: (...what) => onEngine((execute) => sift(execute, ...what, zones)),
     whole
+  })
+  const [{ contents, found }, nearby] = yield* Effect.all([gathering, textsNearPatterns(fetcher, inspection.plan)], {
+    concurrency: 2
   })
   yield* checkGuards(contents, inspection)
   yield* checkTotals(contents, found, inspection.totals)
@@ -92,7 +95,10 @@ const answer = Effect.fnUntraced(function* (
     // The answer does depend on the zone. With none, `callZone` refuses and says which there are.
     return yield* Effect.zipRight(callZone, answer(contract, sql, options))
   }
-  const notes = [...(yield* spellingNotes(fetcher, inspection.plan, contents)), ...notesOn(contents, found, inspection)]
+  const notes = [
+    ...(yield* spellingNotes(fetcher, inspection.plan, contents, nearby)),
+    ...notesOn(contents, found, inspection)
+  ]
   yield* Effect.forEach(notes, note)
   return { ...first, sources: sourcesIn(contents, inspection) }
 })

@@ -1,7 +1,7 @@
 // SQL compares text exactly, so 'sent' quietly finds no 'Sent', and 'Nunez' no 'Núñez'. This looks for such near misses.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { unaccentedPiece } from "../../domain/find.ts"
+import { mayBeAccented, unaccentedPiece } from "../../domain/query/accents.ts"
 import { type TextTest, textsComparedIn } from "../../domain/sql/expressions.ts"
 import type { Contents } from "../../domain/sql/guards.ts"
 import type { Plan } from "../../domain/sql/plan.ts"
@@ -53,7 +53,24 @@ const storedWith = (fetcher: Fetcher, { column, table }: Compared, piece: string
   )
 }
 
-export const spellingNotes = (fetcher: Fetcher, plan: Plan, contents: Contents): Fetching<ReadonlyArray<string>> => {
+type Nearby = ReadonlyMap<Compared, ReadonlyArray<string>>
+
+/** Rows that match a pattern are no proof that there are none with other accents, so this is asked beside the query. */
+export const textsNearPatterns = (fetcher: Fetcher, plan: Plan): Fetching<Nearby> =>
+  Effect.forEach(
+    comparedIn(plan)
+      .filter((one) => isPattern(one) && one.column.isFreeText && one.column.field && mayBeAccented(one.text))
+      .slice(0, MOST_LOOKED_FOR),
+    (one) => Effect.map(storedWith(fetcher, one, unaccentedPiece(one.text)), (stored) => [one, stored] as const),
+    { concurrency: MOST_LOOKED_FOR }
+  ).pipe(Effect.map((pairs) => new Map(pairs)))
+
+export const spellingNotes = (
+  fetcher: Fetcher,
+  plan: Plan,
+  contents: Contents,
+  nearby: Nearby
+): Fetching<ReadonlyArray<string>> => {
   const atHand = ({ column, table }: Compared): ReadonlyArray<string> =>
     textsIn([...(column.values ?? []), ...(contents.get(table) ?? []).map(column.valueIn)])
   const unmatched = comparedIn(plan).filter((one) => !atHand(one).some((stored) => matches(one, stored)))
@@ -74,5 +91,17 @@ export const spellingNotes = (fetcher: Fetcher, plan: Plan, contents: Contents):
     if (near.length > 0) return [`${opening}, as case and accents count. XOS has ${quoted(new Set(near), 5)}.`]
     return column.values ? [`${opening}. Its values are ${listed(column.values)}.`] : []
   })
-  return Effect.map(Effect.forEach(unmatched, noteOn, { concurrency: MOST_LOOKED_FOR }), (notes) => notes.flat())
+  const missedNotes = [...nearby]
+    .filter(([one]) => atHand(one).some((stored) => matches(one, stored)))
+    .flatMap(([one, stored]) => {
+      const missed = stored.filter((value) => resembles(one.text)(value) && !matches(one, value))
+      const name = `${one.table.name}.${one.name}`
+      return missed.length > 0
+        ? [`${quote(one.text)} does not match ${quoted(missed, 5)} in ${name}, as case and accents count.`]
+        : []
+    })
+  return Effect.map(Effect.forEach(unmatched, noteOn, { concurrency: MOST_LOOKED_FOR }), (notes) => [
+    ...notes.flat(),
+    ...missedNotes
+  ])
 }

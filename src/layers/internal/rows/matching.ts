@@ -12,6 +12,7 @@ import { MOST_LANES } from "../../../domain/query/keyRanges.ts"
 import { type Link, pathTo } from "../../../domain/query/paths.ts"
 import { column, pathsIn, type Query, queryOf, where } from "../../../domain/query/query.ts"
 import { Related, type Wanted } from "../../../domain/query/Related.ts"
+import type { Referent } from "../../../domain/query/references.ts"
 import { isScalar, readValue } from "../../../domain/values/read.ts"
 import { canonicalKey } from "../../../domain/values.ts"
 import { orAbsent, type ReadError, type Reader } from "../../Reader.ts"
@@ -37,7 +38,10 @@ export interface Matching {
   readonly batches: (query: Query, related: Related) => Stream.Stream<Batch, ReadError>
   readonly lookUp: (lookup: Lookup, keys: ReadonlyArray<string>) => Effect.Effect<ReadonlyMap<string, Row>, ReadError>
   readonly follow: Follow
+  readonly expand: Follow
 }
+
+const FEW_KEYS = 2
 
 /** Lets each key through once. `remember` is false for rows that cannot come again. */
 const onlyOnce = (
@@ -55,6 +59,7 @@ const onlyOnce = (
 
 export const makeMatching = (reader: Reader["Type"]): Matching => {
   const lessons = new WeakMap<Operation, Lessons>()
+  const long = new WeakSet<Operation>()
   const lessonsOf = (list: Operation): Lessons => {
     const known = lessons.get(list) ?? { useless: new Set(), nullable: new Set() }
     lessons.set(list, known)
@@ -184,5 +189,37 @@ export const makeMatching = (reader: Reader["Type"]): Matching => {
     }
   })
 
-  return { readingOf, batches, lookUp, follow }
+  /** Takes all of a list that comes in one page. A longer one is tried only once, and a failure is left to the lookup. */
+  const fetchIfSmall = Effect.fnUntraced(function* (related: Related, { key, list }: Referent) {
+    const { source } = yield* readingOf(queryOf(list, { archived: "include" }), new Related([]))
+    const { cursor, rows } = yield* source.fetch({ conditions: [], sort: [], limit: LARGEST_PAGE })
+    if (cursor !== undefined) long.add(list)
+    else
+      related.add(
+        { key, list, fields: [], keys: [] },
+        new Map(rows.map((row) => [canonicalKey(String(row[key])), row])),
+        true
+      )
+  }, Effect.ignore)
+
+  const expand: Follow = Effect.fnUntraced(function* (related, rows, paths) {
+    const first = related.wanted(rows, paths)
+    const ahead = related.referents.filter(
+      ({ list }) =>
+        !long.has(list) &&
+        first.every((one) => one.list !== list) &&
+        paths.some(({ links }) => links.findIndex((link) => link.list === list) > 0)
+    )
+    // For a row or two, a lookup is too small to be worth a whole page.
+    if (first.some(({ keys }) => keys.length > FEW_KEYS)) {
+      const fetches = [
+        ...first.map((one) => fetchWanted(related, one)),
+        ...ahead.map((one) => fetchIfSmall(related, one))
+      ]
+      yield* Effect.all(fetches, { concurrency: MOST_LANES, discard: true })
+    }
+    yield* follow(related, rows, paths)
+  })
+
+  return { readingOf, batches, lookUp, follow, expand }
 }
