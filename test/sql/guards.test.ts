@@ -47,6 +47,59 @@ describe("currency", () => {
     }
   })
 
+  test("nor does an equality on some currency, nor do extremes, orders and comparisons go free", async () => {
+    const { refused } = await asking()
+    const both = "currency in ('USD', 'EUR')"
+    for (const sql of [
+      "select max(total_minor), max(currency) from invoices",
+      `select min(total_minor) from invoices where ${both}`,
+      `select percentile_cont(0.5) within group (order by total_minor) from invoices where ${both}`,
+      "select currency, max(total_minor) over () from invoices",
+      "select sum(total_minor) || ' ' || max(currency) from invoices",
+      `select invoice_number from invoices where ${both} order by total_minor desc limit 1`,
+      `select invoice_number, rank() over (order by total_minor) from invoices where ${both}`,
+      `select count(*) from invoices where ${both} and total_minor > 999999999`,
+      `select count(*) filter (where total_minor between 1 and 5000) from invoices where ${both}`,
+      `select purchase_order_id from po_lines where ${both} group by 1 having sum(unit_price_minor) > 5000`,
+      "select sum(tax_minor) from purchase_orders o join projects p on p.id = o.project_id where o.currency = p.currency",
+      "select sum(tax_minor), (select count(*) from invoices where currency = 'USD') from purchase_orders",
+      "select sum(tax_minor) from purchase_orders o left join projects p on p.id = o.project_id and p.currency = 'USD'",
+      "select sum(total_minor) from invoices where currency = 'USD' union all select sum(tax_minor) from purchase_orders",
+      `select sum(x) from (select total_minor x from invoices where currency = 'USD'
+        union all select tax_minor from purchase_orders where currency = 'EUR') u`,
+      `with i as (select * from invoices)
+        select (select sum(total_minor) from i where currency = 'USD'), (select sum(total_minor) from i)`
+    ]) {
+      expect(await refused(sql).catch((error) => `${error}`), sql).toContain("several currencies (EUR, USD)")
+    }
+  })
+
+  test("an order or a comparison across currencies that are shown is answered, and told of", async () => {
+    const { notes } = await asking()
+    for (const sql of [
+      "select currency, total_minor from invoices order by 2 desc limit 1",
+      "select total from invoices order by total_minor",
+      "select currency, tax_minor from purchase_orders order by 2 desc limit 1",
+      "select currency, count(*) from purchase_orders where tax_minor > 999999999 group by 1",
+      "select currency, purchase_order_id, sum(unit_price_minor) from po_lines group by 1, 2 order by 3 desc"
+    ]) {
+      expect(await notes(sql), sql).toContain("compared as bare numbers")
+    }
+    for (const sql of [
+      "select currency, total_minor from invoices order by 1, 2",
+      "select currency, rank() over (partition by currency order by total_minor) from invoices",
+      "select currency, unit_price_minor from po_lines order by purchase_order_id, unit_price_minor",
+      "select total_minor from invoices where currency = 'USD' and total_minor > 100 order by 1",
+      "select l.id from po_lines l join purchase_orders o on o.id = l.purchase_order_id where o.currency = 'EUR' and unit_price_minor > 9",
+      "select currency, tax_minor from purchase_orders where tax_minor > 0 and paid_minor < invoiced_minor",
+      "select currency from purchase_orders order by paid_minor / nullif(invoiced_minor, 0)",
+      "select id from invoices where (currency = 'USD' and total_minor > 9) or (currency = 'EUR' and total_minor > 8)",
+      "select currency, sum(case when tax_minor > 0 then 1 end) over () from purchase_orders"
+    ]) {
+      expect(await notes(sql), sql).not.toContain("bare numbers")
+    }
+  })
+
   test("a total that keeps currencies apart in any way is answered", async () => {
     const { rows } = await asking()
     const perOrder = "select purchase_order_id id, sum(unit_price_minor) total from po_lines group by 1"
@@ -74,6 +127,14 @@ describe("currency", () => {
       "select sum(total_minor * rate) from invoices join (values ('EUR', 1.1), ('USD', 1)) fx (code, rate) on code = currency",
       "select total->>'currency', sum((total->>'total_minor')::numeric) from invoices group by 1",
       "select sum(total_minor) from invoices where currency <> 'EUR'",
+      `with t as materialized (${perOrder}) select sum(total) from purchase_orders join t using (id) where currency = 'EUR'`,
+      "with i as materialized (select * from invoices) select max(total_minor) from i where currency = 'EUR'",
+      "select sum(total_minor) from invoices where currency = (select currency from projects order by name limit 1)",
+      `with fx (code, rate) as (select 'EUR', 1.1 union all select 'USD', 1)
+        select sum(total_minor * rate) from invoices join fx on code = currency`,
+      `select sum(total_minor * (select rate from (values ('EUR', 1.1), ('USD', 1)) fx (code, rate) where code = currency))
+        from invoices`,
+      "select p.name, sum(unit_price_minor) from projects p join po_lines l on l.currency = p.currency group by 1",
       "select max(currency), sum(case when unit_price_minor is null then 1 else 0 end) from po_lines"
     ]) {
       expect((await rows(sql).catch((error) => expect.fail(`${sql}: ${error}`))).length, sql).toBeGreaterThan(0)
@@ -309,6 +370,50 @@ describe("notes", () => {
       ]
     ]) {
       expect(await summing(what, from), from).not.toContain("repeats")
+    }
+  })
+
+  test("so is one through a CTE that is used twice, or over totals", async () => {
+    const { notes } = await asking()
+    const [orders, lines] = [
+      "o as (select * from purchase_orders where currency = 'USD')",
+      "l as (select * from po_lines)"
+    ]
+    const perOrder = "t as (select purchase_order_id id, sum(quantity) n from po_lines group by 1)"
+    for (const sql of [
+      `with ${orders} select sum(tax_minor), (select count(*) from o) from o join po_lines l on l.purchase_order_id = o.id`,
+      `with ${lines} select count(o.id), (select count(*) from l) from purchase_orders o join l on l.purchase_order_id = o.id`,
+      `with ${lines} select sum(a.quantity * 2) from l a join l b on b.purchase_order_id = a.purchase_order_id`,
+      `with ${perOrder} select sum(n) from t join po_lines l on l.purchase_order_id = t.id`,
+      `with ${perOrder} select sum(n), (select max(n) from t) from t join po_lines l on l.purchase_order_id = t.id`
+    ]) {
+      expect(await notes(sql), sql).toContain("The join to po_lines repeats rows")
+    }
+    for (const sql of [
+      `with ${lines} select sum(quantity), (select count(*) from l) from purchase_orders o join l on l.purchase_order_id = o.id`,
+      `with ${lines} select sum(a.quantity) from l a join l b on b.id = a.id`,
+      `with ${perOrder} select sum(n) from t join purchase_orders o using (id)`,
+      `with ${perOrder} select count(o.id), sum(n), (select max(n) from t) from t join purchase_orders o using (id)`
+    ]) {
+      expect(await notes(sql), sql).not.toContain("repeats")
+    }
+  })
+
+  test("time entries that are still open are counted beside a total of hours", async () => {
+    const { notes, sandbox } = await asking()
+    const open = sandbox.rows("timeEntries").filter(({ clock_out }) => clock_out === null).length
+    const hours = "select extract(epoch from clock_out - clock_in) / 3600 as hours from time_entries"
+    for (const sql of [
+      "select sum(clock_out - clock_in) from time_entries",
+      `with t as materialized (${hours}) select avg(hours) from t`
+    ]) {
+      expect(await notes(sql), sql).toContain(`time_entries.clock_out is null in ${open} row`)
+    }
+    for (const sql of [
+      `select sum(hours) from (${hours} where clock_out is not null) t`,
+      "select sum(coalesce(clock_out, now()) - clock_in) from time_entries"
+    ]) {
+      expect(await notes(sql), sql).not.toContain("is null in")
     }
   })
 

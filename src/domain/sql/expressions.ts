@@ -110,6 +110,29 @@ export const asComparison = (expression: string): Comparison | undefined => {
     : undefined
 }
 
+export interface Operation extends Comparison {
+  readonly text: string
+}
+
+/** Each use of these operators, however deep, the innermost first. */
+export const operationsIn = (expression: string, operators: ReadonlyArray<string>): ReadonlyArray<Operation> => {
+  const found: Array<Operation> = []
+  const open: Array<{ start: number; at?: number; operator?: string }> = []
+  for (const { 0: token, index } of withoutQuoted(expression).matchAll(
+    new RegExp(`[()]| (?:${operators.join("|")}) `, "g")
+  )) {
+    if (token === "(") open.push({ start: index })
+    else if (token !== ")") Object.assign(open.at(-1) ?? {}, { at: index, operator: token })
+    else {
+      const { at, operator = "", start = 0 } = open.pop() ?? {}
+      if (at === undefined) continue
+      const [left, right] = [expression.slice(start + 1, at), expression.slice(at + operator.length, index)]
+      found.push({ text: expression.slice(start, index + 1), left, operator: operator.trim(), right })
+    }
+  }
+  return found
+}
+
 /** The expressions of which this one's value is always one, as in `COALESCE(a, b)`. */
 export const alternativesIn = (expression: string): ReadonlyArray<string> => {
   const inner = unwrapped(expression)

@@ -2,7 +2,7 @@
 import * as Either from "effect/Either"
 import { type Checked, refuse } from "../checked.ts"
 import { counted, listed } from "../text.ts"
-import type { Plan } from "./plan.ts"
+import type { Plan, ScanColumn } from "./plan.ts"
 import { type Column, columnNamed, type Table, type TableRow } from "./tables.ts"
 import type { Usage } from "./usage.ts"
 
@@ -51,6 +51,7 @@ export interface Reckoning {
   readonly plan: Plan
   readonly usage: Usage
   readonly hasTotals: boolean
+  readonly summed: ReadonlyArray<ScanColumn>
 }
 
 /** Refuses a query that would take a hidden value for none, or one currency for another. */

@@ -5,7 +5,7 @@ import { arithmeticNotes } from "../xos/arithmetic.ts"
 import { cautionFor } from "../xos/cautions.ts"
 import { summedIn } from "./expressions.ts"
 import { type Contents, type Reckoning, type Used, usedIn } from "./guards.ts"
-import type { Join, Plan, Scan, Sum } from "./plan.ts"
+import type { Join, Plan, Scan, ScanColumn, Sum } from "./plan.ts"
 import type { Found } from "./reads.ts"
 import { type Column, columnNamed } from "./tables.ts"
 import type { Usage } from "./usage.ts"
@@ -36,6 +36,17 @@ const maskedNotes = ({ column, rows, table }: Used): ReadonlyArray<string> => {
       ]
     : []
 }
+
+/** A time entry that is still open has no `clock_out`, and so adds nothing to a sum of hours. */
+const skippedNotes = (found: Found, summed: ReadonlyArray<ScanColumn>): ReadonlyArray<string> =>
+  summed.flatMap(({ column, scan }) => {
+    const count = found.get(scan)?.filter((row) => column.valueIn(row) === null).length ?? 0
+    return column.role !== "money" && !column.mask && count > 0
+      ? [
+          `${scan.table.name}.${column.name} is null in ${counted(count, "row")} that the query read. A sum or average that uses it skips those.`
+        ]
+      : []
+  })
 
 const ROUNDS_LINES = /round\(\(+(?:COALESCE\()?\w+\.(?:quantity|unit_price_minor)\b/
 
@@ -75,23 +86,23 @@ const matchesSeveral = (found: Found, joins: ReadonlyArray<Join>): boolean => {
   return tuplesOf("from").some((tuple) => (matches.get(tuple)?.length ?? 0) > 1)
 }
 
+/** A CTE that is used twice has one scan, and two sets of rows in the join. */
+const isSameUse = (a: ScanColumn, b: ScanColumn): boolean => a.scan === b.scan && a.through === b.through
+
 /** Follows the joins outwards from the summed rows, to the first that makes several rows of one. */
-const repeaterOf = (found: Found, joins: Sum["joins"], reached: ReadonlyArray<Scan>): Scan | undefined => {
-  const outwards = joins.filter(({ from, to }) => reached.includes(from.scan) && !reached.includes(to.scan))
+const repeaterOf = (found: Found, joins: Sum["joins"], reached: ReadonlyArray<ScanColumn>): Scan | undefined => {
+  const isReached = (side: ScanColumn): boolean => reached.some((own) => isSameUse(own, side))
+  const outwards = joins.filter(({ from, to }) => isReached(from) && !isReached(to))
   const [first] = outwards
   if (!first) return undefined
-  const alike = outwards.filter(({ from, to }) => from.scan === first.from.scan && to.scan === first.to.scan)
-  return matchesSeveral(found, alike) ? first.to.scan : repeaterOf(found, joins, [...reached, first.to.scan])
+  const alike = outwards.filter(({ from, to }) => isSameUse(from, first.from) && isSameUse(to, first.to))
+  return matchesSeveral(found, alike) ? first.to.scan : repeaterOf(found, joins, [...reached, first.to])
 }
 
 const repeatNotes = (found: Found, { sums }: Plan): ReadonlyArray<string> =>
-  sums.flatMap(({ joins, over }) => {
-    const repeater = repeaterOf(
-      found,
-      joins,
-      over.map(({ scan }) => scan)
-    )
-    const summed = listed(over.map(({ column, scan }) => `${scan.table.name}.${column.name}`))
+  sums.flatMap(({ joins, over, rows }) => {
+    const repeater = repeaterOf(found, joins, rows)
+    const summed = listed(new Set(over.map(({ column, scan }) => `${scan.table.name}.${column.name}`)))
     return repeater
       ? [
           `The join to ${repeater.table.name} repeats rows, so a sum, average or count of ${summed} takes some of them more than once. Total each table in a subquery before joining, or use count(distinct …).`
@@ -102,7 +113,7 @@ const repeatNotes = (found: Found, { sums }: Plan): ReadonlyArray<string> =>
 export const notesOn = (
   contents: Contents,
   found: Found,
-  { hasTotals, plan, usage }: Reckoning
+  { hasTotals, plan, summed, usage }: Reckoning
 ): ReadonlyArray<string> => {
   const used = usedIn(contents, usage)
   const fields = used.flatMap(({ column }) => column.source ?? [])
@@ -113,6 +124,7 @@ export const notesOn = (
   return [
     ...repeatNotes(found, plan),
     ...midnightNotes(plan),
+    ...skippedNotes(found, summed),
     ...(plan.expressions.some((own) => summedIn(own, ["sum"]).length > 0) ? roundingNotes(used, plan) : []),
     ...used
       .filter(({ column }) => hasTotals || isCompared(column))

@@ -2,6 +2,7 @@
 // what is fetched, so fetching too much is always safe. Each rule here says why some rows can be left out.
 import { alternativesIn, asColumn, asComparison, columnsIn, conjunctsOf, summedIn } from "./expressions.ts"
 import type { Column, Table } from "./tables.ts"
+import { namesUnder, type Tree } from "./tree.ts"
 
 /** One node of `EXPLAIN (VERBOSE, FORMAT JSON)`. */
 export interface PlanNode {
@@ -37,6 +38,8 @@ export interface Scan {
 export interface ScanColumn {
   readonly scan: Scan
   readonly column: Column
+  /** The aliases of the CTEs that it was reached through, if any. No row is left unfetched on such a column's word. */
+  readonly through?: string
 }
 
 /** A row of `to` plays no part in the answer unless its value is in one of the columns `from`. */
@@ -53,6 +56,8 @@ export interface Join {
 /** A `sum`, `avg` or `count` over the rows of some scans, and the equalities of the joins that feed it. */
 export interface Sum {
   readonly over: ReadonlyArray<ScanColumn>
+  /** Those, and for a total of totals the columns that were grouped with them. */
+  readonly rows: ReadonlyArray<ScanColumn>
   readonly joins: ReadonlyArray<Join>
 }
 
@@ -71,7 +76,10 @@ interface Visible extends ScanColumn {
   readonly name: string
   /** Leaving out the rows with some value here changes only the tuples that have that value, or null. */
   readonly canNarrow: boolean
-  readonly isGrouped: boolean
+  /** The node that grouped its rows, if one did. */
+  readonly group: PlanNode | undefined
+  /** The name is that of an expression, in which this column is one part. */
+  readonly isPart?: boolean
 }
 
 interface Flow {
@@ -81,6 +89,7 @@ interface Flow {
 
 const JOINS = ["Hash Join", "Merge Join", "Nested Loop"]
 const ROW_BY_ROW = ["Hash", "Sort", "Incremental Sort", "Materialize", "Memoize", "Result", "ProjectSet"]
+const SUMS = ["sum", "avg", "count"]
 const GROUPING = ["Aggregate", "Group"]
 /** Which rows these keep, or what they add to them, depends on the other rows. */
 const WHOLE_INPUT = ["Limit", "Unique", "WindowAgg"]
@@ -104,8 +113,29 @@ export const inputsOf = (node: PlanNode): ReadonlyArray<PlanNode> => node.Plans?
 
 const find = (columns: ReadonlyArray<Visible>, expression = ""): Visible | undefined => {
   const wanted = asColumn(expression)
-  return wanted && columns.find(({ alias, name }) => alias === wanted.alias && name === wanted.name)
+  return wanted && columns.find(({ alias, isPart, name }) => !isPart && alias === wanted.alias && name === wanted.name)
 }
+
+const partsOf = (columns: ReadonlyArray<Visible>, expression = ""): ReadonlyArray<Visible> => {
+  const named = columnsIn(expression)
+  return columns.filter((own) => named.some(({ alias, name }) => alias === own.alias && name === own.name))
+}
+
+/** The columns of a subquery or a CTE, under the names that it gives them. */
+const renamed = (
+  inside: Flow,
+  outputs: PlanNode["Output"],
+  alias: string,
+  names: ReadonlyArray<string>
+): Flow["columns"] =>
+  names.flatMap((name, at): ReadonlyArray<Visible> => {
+    const whole = find(inside.columns, outputs?.[at])
+    return whole
+      ? [{ ...whole, alias, name }]
+      : partsOf(inside.columns, outputs?.[at]).map((part) => ({ ...part, alias, name, isPart: true }))
+  })
+
+const isSure = ({ from, to }: Link): boolean => [to, ...from].every(({ through }) => through === undefined)
 
 /** Types whose equal values are equal in JavaScript too. A guard must see every row of a maskable or money column. */
 const areAlike = (from: Column, to: Column): boolean =>
@@ -132,19 +162,19 @@ const equalities = (
     })
   })
 
-/** `subqueries` gives the column names of each subquery in FROM, by its alias. */
 export const readPlan = (
   root: PlanNode,
   tables: ReadonlyArray<Table>,
-  subqueries: ReadonlyMap<string, ReadonlyArray<string>>
+  { derived, subqueries }: Pick<Tree, "derived" | "subqueries">
 ): Plan => {
   const [scans, links, sums, expressions] = [[] as Scan[], [] as Link[], [] as Sum[], [] as string[]]
   const lookedUp: Array<ScanColumn> = []
+  const ctes = new Map<string, Flow & { readonly outputs: PlanNode["Output"] }>()
   const subqueryValues = new Map<string, Visible | undefined>()
 
   const scanned = (node: PlanNode, table: Table, enclosing: ReadonlyArray<Visible>): Flow => {
     const scan = { alias: node.Alias ?? "", table, conjuncts: conjunctsOf(node.Filter) }
-    const named = { scan, alias: scan.alias, canNarrow: true, isGrouped: false }
+    const named = { scan, alias: scan.alias, canNarrow: true, group: undefined }
     const columns = table.columns.map((column) => ({ ...named, column, name: column.name }))
     scans.push(scan)
     const correlated = equalities(scan.conjuncts, columns, (other) => find(enclosing, other))
@@ -168,8 +198,17 @@ export const readPlan = (
       joins: [
         ...outer.joins,
         ...inner.joins,
-        ...multiplying.flatMap(({ from, to }) => (to.isGrouped ? [] : from.map((one) => ({ from: one, to }))))
+        ...multiplying.flatMap(({ from, to }) => (to.group ? [] : from.map((one) => ({ from: one, to }))))
       ]
+    }
+  }
+
+  /** A CTE's columns go by names that are not sure enough to fetch by. */
+  const through = (alias: string, inside: Flow, outputs: PlanNode["Output"]): Flow => {
+    const here = <A extends ScanColumn>(own: A): A => ({ ...own, through: `${alias} ${own.through ?? ""}` })
+    return {
+      columns: renamed(inside, outputs, alias, namesUnder(derived, alias) ?? []).map(here),
+      joins: inside.joins.map(({ from, to }) => ({ from: here(from), to: here(to) }))
     }
   }
 
@@ -177,6 +216,8 @@ export const readPlan = (
     const type = node["Node Type"]
     const table = tables.find(({ name }) => name === node["Relation Name"])
     if (table) return scanned(node, table, enclosing)
+    const [alias, cte] = [node.Alias ?? "", ctes.get(`CTE ${node["CTE Name"]}`)]
+    if (cte) return through(alias, cte, cte.outputs)
     const inputs = inputsOf(node)
     const first = inputs[0] ? visit(inputs[0], enclosing) : NOTHING
     const others = inputs
@@ -185,26 +226,25 @@ export const readPlan = (
     if (JOINS.includes(type)) return joined(node, first, others[0] ?? NOTHING)
     if (ROW_BY_ROW.includes(type)) return first
     if (type === "Subquery Scan") {
-      const columns = (subqueries.get(node.Alias ?? "") ?? []).flatMap((name, at) => {
-        const inside = find(first.columns, inputs[0]?.Output?.[at])
-        return inside ? [{ ...inside, alias: node.Alias ?? "", name }] : []
-      })
-      return { columns, joins: first.joins }
+      const [names, outputs] = [subqueries.get(alias), inputs[0]?.Output]
+      return names ? { ...first, columns: renamed(first, outputs, alias, names) } : through(alias, first, outputs)
     }
     // Any other node may hold rows from elsewhere under its first input's names, as a UNION does.
     if (!GROUPING.includes(type) && !WHOLE_INPUT.includes(type)) return NOTHING
-    for (const argument of [...(node.Output ?? []), node.Filter ?? ""].flatMap((output) =>
-      summedIn(output, ["sum", "avg", "count"])
-    )) {
-      const named = columnsIn(argument)
-      const over = first.columns.filter(
-        (own) => !own.isGrouped && named.some(({ alias, name }) => alias === own.alias && name === own.name)
+    for (const argument of [...(node.Output ?? []), node.Filter ?? ""].flatMap((output) => summedIn(output, SUMS))) {
+      // An output also spells out the totals that were made beneath it, and those are not made again here.
+      const isOfTotals = summedIn(argument, SUMS).length > 0
+      const over = partsOf(first.columns, argument).filter(
+        (own) => !own.group || isOfTotals || own.alias !== own.scan.alias
       )
-      if (over.length > 0) sums.push({ over, joins: first.joins })
+      const groups = over.flatMap(({ group, through }) =>
+        group ? first.columns.filter((own) => own.group === group && own.through === through) : []
+      )
+      if (over.length > 0) sums.push({ over, rows: [...over, ...groups], joins: first.joins })
     }
     const canNarrow = GROUPING.includes(type) && node["Grouping Sets"] === undefined
     return {
-      columns: first.columns.map((own) => ({ ...own, canNarrow: own.canNarrow && canNarrow, isGrouped: true })),
+      columns: first.columns.map((own) => ({ ...own, canNarrow: own.canNarrow && canNarrow, group: node })),
       joins: []
     }
   }
@@ -214,7 +254,9 @@ export const readPlan = (
     const subplans = (kind: string): ReadonlyArray<PlanNode> =>
       node.Plans?.filter((own) => own["Parent Relationship"] === kind) ?? []
     for (const own of subplans("InitPlan")) {
-      subqueryValues.set(`(${own["Subplan Name"]}).col1`, find(visit(own, enclosing).columns, own.Output?.[0]))
+      const flow = visit(own, enclosing)
+      ctes.set(own["Subplan Name"] ?? "", { ...flow, outputs: own.Output })
+      subqueryValues.set(`(${own["Subplan Name"]}).col1`, find(flow.columns, own.Output?.[0]))
     }
     const flow = flowOf(node, enclosing)
     for (const own of subplans("SubPlan")) visit(own, [...enclosing, ...flow.columns])
@@ -223,5 +265,5 @@ export const readPlan = (
   }
 
   visit(root, [])
-  return { scans, links, lookedUp, sums, expressions }
+  return { scans, links: links.filter(isSure), lookedUp, sums, expressions }
 }

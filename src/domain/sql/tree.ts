@@ -68,3 +68,7 @@ export const limitIn = (definition: string): number | undefined => {
   const hasOtherOffset = offset === "0" && /\sOFFSET /.test(definition)
   return Number.isSafeInteger(count) && !hasOtherOffset ? count : undefined
 }
+
+/** The column names under one of EXPLAIN's aliases, to which it may have added a number. */
+export const namesUnder = (derived: Tree["derived"], alias: string): ReadonlyArray<string> | undefined =>
+  derived.get(alias) ?? derived.get(alias.replace(/_\d+$/, ""))

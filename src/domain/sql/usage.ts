@@ -1,7 +1,8 @@
+import type { Meeting } from "./amounts.ts"
 import type { ResultColumn } from "./cells.ts"
+import type { Ranking } from "./rankings.ts"
 import type { Column, Table } from "./tables.ts"
 import { withoutComments, withoutNullTests, wordsIn } from "./text.ts"
-import type { Total } from "./totals.ts"
 
 /** Which columns a query uses. */
 export interface Usage {
@@ -15,7 +16,7 @@ export interface Usage {
   readonly needsCurrency: (table: Table) => boolean
   /** The column can be masked, and the query does not name its mask. */
   readonly lacksMask: (column: Column) => boolean
-  /** Either of those, so a guard has to see the column's values in all the rows. */
+  /** Either of those, or money that is ranked with no currency shown, so a guard has to see the column's values in all the rows. */
   readonly isGuarded: (column: Column) => boolean
 }
 
@@ -23,12 +24,13 @@ export interface Mentions {
   readonly tables: ReadonlyArray<Table>
   readonly dependsOn: (table: Table, column: Column) => boolean
   readonly sql: string
-  readonly totals: ReadonlyArray<Total>
+  readonly totals: ReadonlyArray<Meeting>
+  readonly rankings: ReadonlyArray<Ranking>
   readonly shown: ReadonlyArray<ResultColumn>
   readonly usesWholeRows: boolean
 }
 
-export const usageOf = ({ dependsOn, shown, sql, tables, totals, usesWholeRows }: Mentions): Usage => {
+export const usageOf = ({ dependsOn, rankings, shown, sql, tables, totals, usesWholeRows }: Mentions): Usage => {
   const code = withoutComments(sql)
   const [words, valued] = [wordsIn(code), wordsIn(withoutNullTests(code))]
   const isShown = (name: string): boolean => shown.some((column) => column.name === name)
@@ -46,7 +48,10 @@ export const usageOf = ({ dependsOn, shown, sql, tables, totals, usesWholeRows }
   const lacksCurrency = ({ name, role }: Column): boolean =>
     role === "money" && !mindsCurrency && (valued.has(name) || isShown(name) || !words.has(name) || usesWholeRows)
   const needsCurrency = (table: Table): boolean =>
-    named(table).some(lacksCurrency) || totals.some(({ amount }) => amount.scan.table === table)
+    named(table).some(lacksCurrency) ||
+    [...totals, ...rankings].some(({ amounts }) => amounts.some(({ scan }) => scan.table === table))
+  const isRankedBlindly = (column: Column): boolean =>
+    rankings.some(({ amounts, showsCurrency }) => !showsCurrency && amounts.some((own) => own.column === column))
   const lacksMask = ({ mask }: Column): boolean => mask !== undefined && !allNamed.includes(mask)
   return {
     needed,
@@ -54,6 +59,6 @@ export const usageOf = ({ dependsOn, shown, sql, tables, totals, usesWholeRows }
     lacksCurrency,
     needsCurrency,
     lacksMask,
-    isGuarded: (column) => lacksCurrency(column) || lacksMask(column)
+    isGuarded: (column) => lacksCurrency(column) || lacksMask(column) || isRankedBlindly(column)
   }
 }

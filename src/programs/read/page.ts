@@ -19,7 +19,7 @@ import { noteCurrencies } from "./currencies.ts"
 import { fromCursor, toCursor } from "./cursor.ts"
 import { checkExcludedIds, WantedIds } from "./knownIds.ts"
 import { authoriseExpanded, draft, type Selection } from "./select.ts"
-import { provesItself, respell } from "./spelling.ts"
+import { mayHaveAccents, provesItself, respell } from "./spelling.ts"
 
 export const DEFAULT_PAGE = 25
 
@@ -36,7 +36,8 @@ interface Found {
   readonly related: Related
 }
 
-const isSearch = (test: Condition): boolean => test.operator === "contains" && provesItself(test)
+const isSearch = (test: Condition): boolean =>
+  test.operator === "contains" && provesItself(test) && mayHaveAccents(test.path, test.value)
 
 /** No page shows that a text has no other accents, so those are looked for while it is read. */
 const whileRespelt = (

@@ -70,10 +70,14 @@ const settle = Effect.fnUntraced(function* (path: FieldPath, fits: Fits, searche
   return new Map<Operand, string>(taken)
 })
 
+/** States and codes have none. */
+export const mayHaveAccents = (path: FieldPath, text: string): boolean =>
+  mayBeAccented(text) && !valueFieldOf(path).knownChoices && !valueFieldOf(path).pattern
+
 /** The stored spellings of a text that `contains` looks for. Accents that were left out hide no row. */
 const spellingsToFind = Effect.fnUntraced(function* (path: FieldPath, typed: string, search: Search) {
-  const [name, bare, { knownChoices, pattern }] = [nameOf(path), withoutWildcards(typed) || typed, valueFieldOf(path)]
-  const near = mayBeAccented(bare) && !knownChoices && !pattern ? yield* searchNear(bare, search) : undefined
+  const [name, bare] = [nameOf(path), withoutWildcards(typed) || typed]
+  const near = mayHaveAccents(path, typed) ? yield* searchNear(bare, search) : undefined
   const isThere = (value: string): Respelling<boolean> => {
     const isSeen = [...(near?.values ?? [])].some((stored) => stored.toLowerCase().includes(value.toLowerCase()))
     return isSeen || near?.isComplete
@@ -144,6 +148,7 @@ const respellOne = Effect.fnUntraced(function* (query: Query, condition: Conditi
   const { path } = condition
   const search = searchIn(query, path)
   if (condition.operator === "contains") {
+    if (evidence?.rows.length) return condition
     const [value = condition.value, ...also] = yield* spellingsToFind(path, condition.value, search)
     return value === condition.value && also.length === 0 ? condition : { ...condition, value, also }
   }

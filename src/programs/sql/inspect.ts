@@ -2,14 +2,17 @@
 import * as Effect from "effect/Effect"
 import { type BadArguments, refuse } from "../../domain/checked.ts"
 import { asArray, asRow, asText, parseJson } from "../../domain/json.ts"
+import type { Meeting } from "../../domain/sql/amounts.ts"
 import { readResult } from "../../domain/sql/cells.ts"
 import { tooLarge } from "../../domain/sql/limits.ts"
-import { type Plan, type PlanNode, readPlan } from "../../domain/sql/plan.ts"
+import { type Plan, type PlanNode, readPlan, type ScanColumn } from "../../domain/sql/plan.ts"
+import { viewOf } from "../../domain/sql/planView.ts"
+import { type Ranking, rankingsIn } from "../../domain/sql/rankings.ts"
 import { AS_READER, createTables, script, setZone } from "../../domain/sql/statements.ts"
 import type { Table } from "../../domain/sql/tables.ts"
 import { ONLY_SELECT, wrapped } from "../../domain/sql/text.ts"
 import { type Top, topOf } from "../../domain/sql/top.ts"
-import { type Total, totalsIn } from "../../domain/sql/totals.ts"
+import { summedColumnsIn, totalsIn } from "../../domain/sql/totals.ts"
 import { limitIn, readTree, type Tree } from "../../domain/sql/tree.ts"
 import { type Usage, usageOf } from "../../domain/sql/usage.ts"
 import { checkOffsets, FAR_ZONES, type ZoneUse } from "../../domain/sql/zones.ts"
@@ -33,7 +36,9 @@ export interface Inspection {
   readonly top: Top | undefined
   readonly usage: Usage
   readonly hasTotals: boolean
-  readonly totals: ReadonlyArray<Total>
+  readonly totals: ReadonlyArray<Meeting>
+  readonly rankings: ReadonlyArray<Ranking>
+  readonly summed: ReadonlyArray<ScanColumn>
   readonly zoneUse: ZoneUse
 }
 
@@ -120,13 +125,15 @@ export const inspect = Effect.fnUntraced(function* (
 
   const tables = question.tables.filter(({ name }) => facts.ours.includes(name))
   const root = yield* explain(execute, sql)
-  const plan = readPlan(root, tables, tree.subqueries)
-  const totals = totalsIn(root, plan, tree.derived)
+  const plan = readPlan(root, tables, tree)
+  const planView = viewOf(root, plan, tree.derived)
+  const [totals, rankings] = [totalsIn(planView), rankingsIn(planView, shown)]
   const usage = usageOf({
     tables,
     dependsOn: (table, column) => facts.columns.includes(`${table.name}.${column.name}`),
     sql,
     totals,
+    rankings,
     shown,
     usesWholeRows: tree.usesWholeRows
   })
@@ -143,6 +150,8 @@ export const inspect = Effect.fnUntraced(function* (
     usage,
     hasTotals: tree.hasTotals,
     totals,
+    rankings,
+    summed: summedColumnsIn(planView),
     zoneUse: isLocal || movesWithZone ? "certain" : mayUseZone ? "possible" : showsInstants ? "shown" : "none"
   }
 })

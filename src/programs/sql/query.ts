@@ -5,7 +5,7 @@ import type { Contract } from "../../domain/contract/Contract.ts"
 import { checkGuards } from "../../domain/sql/guards.ts"
 import { tooLarge } from "../../domain/sql/limits.ts"
 import { toMistake } from "../../domain/sql/mistakes.ts"
-import { checkTotals } from "../../domain/sql/mixing.ts"
+import { checkMixing, mixingNotes } from "../../domain/sql/mixing.ts"
 import { notesOn } from "../../domain/sql/notes.ts"
 import { type Source, sourcesIn } from "../../domain/sql/sources.ts"
 import { tablesNamed } from "../../domain/sql/tables.ts"
@@ -86,7 +86,7 @@ const answer = Effect.fnUntraced(function* (
     concurrency: 2
   })
   yield* checkGuards(contents, inspection)
-  yield* checkTotals(contents, found, inspection.totals)
+  yield* checkMixing(contents, found, inspection)
 
   const [first, ...others] = yield* onEngine((execute) =>
     compute(execute, { sql, tables, zones }, inspection, contents, limit)
@@ -97,6 +97,7 @@ const answer = Effect.fnUntraced(function* (
   }
   const notes = [
     ...(yield* spellingNotes(fetcher, inspection.plan, contents, nearby)),
+    ...mixingNotes(contents, found, inspection),
     ...notesOn(contents, found, inspection)
   ]
   yield* Effect.forEach(notes, note)
