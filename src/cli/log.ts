@@ -7,12 +7,18 @@ import { asZone, currencyIn, typedValue } from "../domain/review/typed.ts"
 import { counted, quote, splitList } from "../domain/text.ts"
 import type { ToolError } from "../errors/ToolError.ts"
 import { XosConfig } from "../layers/Config.ts"
-import { CurrentCall } from "../layers/CurrentCall.ts"
+import { CurrentCall, note } from "../layers/CurrentCall.ts"
 import { Journal } from "../layers/Journal.ts"
 import { findChanges } from "../programs/plans/history.ts"
 import type { Report } from "./print.ts"
 
 const DEFAULT_LIMIT = 50
+
+/** The journal is read without XOS, so the projects' zone is not known. A person's own days are their machine's. */
+const machineZone: Effect.Effect<string> = Effect.suspend(() => {
+  const { timeZone } = new Intl.DateTimeFormat().resolvedOptions()
+  return Effect.as(note(`Days are in this machine's time zone, ${timeZone}. For another, pass --time-zone.`), timeZone)
+})
 
 const indented = (lines: ReadonlyArray<string>): ReadonlyArray<string> =>
   lines.flatMap((line) => (line === "" ? [] : [`    ${line}`]))
@@ -62,7 +68,7 @@ export const log = Effect.fnUntraced(function* (
     return yield* refuse(`--limit must be a whole number of 1 or more, not ${quote(flags.get("limit"))}.`)
   const { locale = DEFAULT_LOCALE, timeZone } = yield* XosConfig
   const query = {
-    zone: Effect.succeed(timeZone ?? "UTC"),
+    zone: timeZone === undefined ? machineZone : Effect.succeed(timeZone),
     changeId,
     limit,
     resources: splitList(flags.get("resource") ?? ""),

@@ -6,20 +6,13 @@ import type { RecordedChange } from "../domain/plans/history.ts"
 import { reversalOf } from "../domain/plans/reversal.ts"
 import { resourcesIn, writesOf } from "../domain/plans/summary.ts"
 import { Catalog } from "../layers/Catalog.ts"
-import { usedZone } from "../layers/CurrentCall.ts"
 import type { ReadServices } from "../layers/services.ts"
 import { isAllowed as allowedByPolicy } from "../programs/plans/isAllowed.ts"
-import { knownZone } from "../programs/read/zone.ts"
+import { callZone, inNamedZone } from "../programs/read/zone.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
-import { commaList, text } from "./inputs.ts"
+import { commaList, TimeZone, text } from "./inputs.ts"
 
 const CHANGES_SHOWN = 20
-
-/** The journal's own times are in UTC, so that serves where no zone is known. The result says which was used. */
-const zone = Effect.tap(
-  Effect.map(knownZone, (known) => known ?? "UTC"),
-  (name) => usedZone(name)
-)
 
 const program = lazily(() => import("../programs/plans/history.ts"))
 
@@ -33,9 +26,10 @@ export const history: Tool<ReadServices> = defineTool({
   input: Schema.Struct({
     change_id: Schema.optional(text()),
     resource: Schema.optional(commaList()),
-    since: Schema.optional(text("A day, or an age: 2h, 7d"))
+    since: Schema.optional(text("A day, or an age: 2h, 7d")),
+    time_zone: TimeZone
   }),
-  run: Effect.fnUntraced(function* ({ change_id: changeId, resource: resources, since }) {
+  run: Effect.fnUntraced(function* ({ change_id: changeId, resource: resources, since, time_zone }) {
     const [contract, isAllowed] = [yield* (yield* Catalog).contract, yield* allowedByPolicy]
     // What --deny blocks, the journal does not show either.
     const isReadable = (resource: string): boolean => {
@@ -55,8 +49,8 @@ export const history: Tool<ReadServices> = defineTool({
         )
       }
     }
-    const query = { changeId, resources, since, zone, limit: CHANGES_SHOWN }
-    const { changes, total } = yield* (yield* program).findChanges(query, describe)
+    const query = { changeId, resources, since, zone: callZone, limit: CHANGES_SHOWN }
+    const { changes, total } = yield* inNamedZone((yield* program).findChanges(query, describe), time_zone)
     return {
       changes: changes.map(({ client: _, writes: __, ...change }) => change),
       ...(changeId !== undefined && { writes: changes[0]?.writes }),

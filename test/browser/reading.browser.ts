@@ -147,7 +147,5 @@ test("an amount has the server's decimals, which for dinars are not Chromium's",
   const { page, row, sandbox, show } = await staged()
   const { id } = sandbox.update("expenses", row("expenses").id, { currency_code: "RSD", amount_minor: 1_234_500 })
   await show({ steps: [{ operation_id: "expenses.submit", id }] })
-  const inNode = new Intl.NumberFormat("en-US", { style: "currency", currency: "RSD" })
-  const amount = inNode.format(1_234_500 / 10 ** inNode.resolvedOptions().maximumFractionDigits)
-  expect(await page.locator(".totals dd").textContent()).toBe(amount)
+  expect(await page.locator(".totals dd").textContent()).toBe("RSD\u00A012,345.00")
 })

@@ -175,3 +175,34 @@ describe("a step's options", () => {
     expect(await apply(planned)).toMatchObject({ complete: true, applied: 4 })
   })
 })
+
+test("a shift is labelled by its person and its time, and the person's name stays out of the journal", async () => {
+  const { apply, plan, row, run, sandbox } = await planning()
+  const { id, membership_id } = row("shifts")
+  const { full_name } = sandbox.row("people", sandbox.row("memberships", membership_id).person_id)
+  const planned = await plan({ operation_id: "shifts.update", id, body: { scheduled_break_minutes: 5 } })
+  expect(planned.changes[0].label).toBe(`${full_name}, RIGGER, 2027-06-14T12:00Z`)
+  await apply(planned)
+  const { stdout } = await run(["log", planned.plan_id])
+  expect(stdout).toContain("RIGGER, 2027-06-14T12:00Z")
+  expect(stdout).not.toContain(full_name)
+})
+
+test("the lines of an order are read once for its total and for the check that they stay as shown", async () => {
+  const { newOrder, plan, sandbox, sent, start } = await planning()
+  const { id } = newOrder()
+  sandbox.insert("poLines", { purchase_order_id: id, description: "Deck", quantity: 2, unit_price_minor: 1250 })
+  const reads = () => sent().filter(({ operationId }) => operationId === "poLines.list").length
+  const approval = { operation_id: "purchaseOrders.approve", id, body: { reason: "Small" } }
+  expect((await plan(approval)).review.join()).toContain("$25.00")
+  expect(reads()).toBe(1)
+
+  const asked = []
+  const answer = ({ message }) => {
+    asked.push([message.includes("$25.00"), reads()])
+    return { action: "decline" }
+  }
+  const { error } = await start(["--write", "all", "--confirm"], { answer })
+  await error("xos_action", approval)
+  expect(asked).toEqual([[true, 2]])
+})

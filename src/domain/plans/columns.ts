@@ -6,6 +6,7 @@ import { bodyShape, type Field, fieldOf, keyOf, resourceShape, rowReaderOf } fro
 import { groupBy } from "../json.ts"
 import { matchName, unknownName } from "../names.ts"
 import { listed, quote } from "../text.ts"
+import { unsentProjectField } from "../values/projects.ts"
 import type { Column } from "./grid.ts"
 import { fieldsSetBy, type Step } from "./steps.ts"
 
@@ -30,6 +31,12 @@ export const currencyColumn = ({ operation }: Step, header: string): Column => (
   role: "currency",
   field: fieldOf(operation, "currency", { type: "string" })
 })
+
+/** A column that says which project each line is in, where the operation itself takes none. */
+export const projectColumn = ({ operation }: Step, header: string): Column | undefined => {
+  const field = unsentProjectField(operation)
+  return field && { header, role: "echo", field }
+}
 
 /** Says why an operation cannot set a field, and what it can set. */
 export const whyNotSettable = ({ operation }: Step, name: string): string =>

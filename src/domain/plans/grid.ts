@@ -2,7 +2,7 @@
 import * as Either from "effect/Either"
 import { type Checked, refuse } from "../checked.ts"
 import type { Field } from "../contract/shapes.ts"
-import { groupBy } from "../json.ts"
+import { groupBy, type Row } from "../json.ts"
 import { counted, listed, quote } from "../text.ts"
 
 export interface Column {
@@ -50,6 +50,14 @@ export const valueIn = ({ cells }: Line, column: Column | undefined): unknown =>
   const cell = column && cells.get(column)
   return cell && Either.getOrUndefined(cell)
 }
+
+/** What a line puts into its write's body. */
+export const valuesOf = (line: Line): Row =>
+  Object.fromEntries(
+    [...line.cells.keys()]
+      .filter((column) => column.role === "value" && valueIn(line, column) !== undefined)
+      .map((column) => [column.field.name, valueIn(line, column)])
+  )
 
 /** Replaces each cell of some columns that is not at fault yet. */
 export const mapCells = (

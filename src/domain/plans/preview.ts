@@ -11,6 +11,8 @@ export interface Proposed {
   readonly write: Write
   /** The row as it was read, which saves the review from reading it again. It is never stored. */
   readonly row?: Row | undefined
+  /** For an action on an order, its lines as they were read. The total that is shown is then the one that is held to. */
+  readonly orderLines?: ReadonlyArray<Row> | undefined
 }
 
 /** A write in XOS's own values, for the agent. */
@@ -24,7 +26,7 @@ export interface Preview {
   readonly not_shown?: Readonly<Record<string, number>>
 }
 
-const WRITES_SHOWN = 10
+export const WRITES_SHOWN = 10
 const ITEMS_SHOWN = 10
 const MOST_CHARACTERS = 3000
 

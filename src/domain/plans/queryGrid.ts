@@ -7,7 +7,8 @@ import { matchName } from "../names.ts"
 import type { Result } from "../sql/cells.ts"
 import type { Source } from "../sql/sources.ts"
 import { quote } from "../text.ts"
-import { checkColumns, currencyColumn, keyFieldOf, whyNotSettable } from "./columns.ts"
+import { PROJECT } from "../values/projects.ts"
+import { checkColumns, currencyColumn, keyFieldOf, projectColumn, whyNotSettable } from "./columns.ts"
 import type { Column, Grid } from "./grid.ts"
 import type { Step } from "./steps.ts"
 
@@ -16,6 +17,8 @@ const columnNamed = (step: Step, header: string): Checked<Column> => {
   if (key && matchName(header, [key.name])) return Either.right({ header, role: "key", field: key })
   const field = fields.get(matchName(header, [...fields.keys()]) ?? "")
   if (field) return Either.right({ header, role: "value", field })
+  const project = header === PROJECT ? projectColumn(step, header) : undefined
+  if (project) return Either.right(project)
   // A query about money has to mention its currency, and selecting it is the plainest way.
   if (header === "currency") return Either.right(currencyColumn(step, header))
   return refuseName(

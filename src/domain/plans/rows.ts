@@ -2,7 +2,7 @@ import { bodyFieldsOf } from "../contract/body.ts"
 import { memoise, type Operation } from "../contract/Contract.ts"
 import type { PathValues } from "../contract/routes.ts"
 import { keyOf, resourceShape, rowReaderOf } from "../contract/shapes.ts"
-import { asArray, asRow, type Row } from "../json.ts"
+import { asArray, asRow, asText, type Row } from "../json.ts"
 import { identifyingFields } from "../query/references.ts"
 import { canonicalKey } from "../values.ts"
 import { stateFieldOf } from "../xos/states.ts"
@@ -43,7 +43,7 @@ export const targetIdOf = (operation: Operation, path: PathValues): string | nul
 const LONGEST_LABEL = 80
 
 /** How a person knows a row: its name or title, or else its number. */
-export const labelOf = (operation: Operation, row: Row | undefined): string | null => {
+export const nameOfRow = (operation: Operation, row: Row | undefined): string | null => {
   const get = operation.sibling("get", "GET")
   const name =
     get &&
@@ -56,6 +56,29 @@ export const labelOf = (operation: Operation, row: Row | undefined): string | nu
   const label = typeof row[name] === "number" ? `${name} ${row[name]}` : String(row[name])
   return label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL).toWellFormed()}…` : label
 }
+
+/** A shift, say: no row of the resource has a name or a number. */
+export const isNameless = (operation: Operation): boolean => {
+  const get = operation.sibling("get", "GET")
+  return get !== undefined && identifyingFields(get).every((field) => field.endsWith("state"))
+}
+
+/** A row of a nameless resource goes by its role and its first day or time, as in `RIGGER, 2027-06-14T12:00Z`. */
+const descriptionOf = (operation: Operation, row: Row): string | null => {
+  const shown = [...resourceShape(operation).fields.values()].filter(
+    ({ name }) => asText(row[name]) !== "" && !isSecretField(operation, name)
+  )
+  const role = shown.find(({ name }) => name === "role_code")
+  const time = shown.find(
+    ({ kind, name }) => (kind === "instant" || kind === "date") && !/^(created|updated|deleted|archived)_at$/.test(name)
+  )
+  const parts = [role, time].flatMap((field) => (field ? [asText(row[field.name])] : []))
+  return parts.join(", ").replace(/(T\d\d:\d\d):[\d.]+(?:Z|\+00:00)$/, "$1Z") || null
+}
+
+/** What a result or the journal calls a row. */
+export const labelOf = (operation: Operation, row: Row | undefined): string | null =>
+  row && isNameless(operation) ? descriptionOf(operation, row) : nameOfRow(operation, row)
 
 /** The key of the row that a reply is about. A create that returns a secret names it `<thing>_id`. */
 export const replyIdOf = (operation: Operation, data: unknown): string | undefined => {

@@ -4,9 +4,10 @@ import { type Checked, refuse } from "../checked.ts"
 import { bodyFieldsOf } from "../contract/body.ts"
 import type { Operation } from "../contract/Contract.ts"
 import { type Field, resourceShape } from "../contract/shapes.ts"
-import type { Row } from "../json.ts"
+import { asText, type Row } from "../json.ts"
 import { findName } from "../names.ts"
 import { quote } from "../text.ts"
+import { sameValue } from "../values.ts"
 
 export interface ShiftArguments {
   readonly fields: ReadonlyArray<string>
@@ -75,3 +76,14 @@ export const parseShift = (update: Operation, { by, fields: given }: ShiftArgume
         )
     }
   })
+
+/** For a zone that the call did not name: refuses a move that ends elsewhere by the clock of the row's own zone. */
+export const checkOwnZone = (shift: Shift, row: Row, zone: string): Checked<void> => {
+  const own = asText(row.time_zone)
+  const both = own === "" || own === zone ? undefined : Either.all([shift.of(row, zone), shift.of(row, own)])
+  return both && Either.isRight(both) && !sameValue(...both.right)
+    ? refuse(
+        `A row keeps its times in ${quote(own)}, whose clocks change on other days than those of ${zone}. Give the zone that is meant as time_zone.`
+      )
+    : Either.void
+}

@@ -74,7 +74,7 @@ export const summaryOf = (change: RecordedChange): ChangeSummary | undefined => 
   }
 }
 
-export const writesOf = ({ history }: RecordedChange): ReadonlyArray<WriteSummary> =>
+export const writesOf = ({ history }: Pick<RecordedChange, "history">): ReadonlyArray<WriteSummary> =>
   recordsOf(history).flatMap(([, record]) => {
     const { intent, outcome } = record
     if (!intent) return []

@@ -5,7 +5,7 @@ import { asText, groupBy, omit, pick, type Row } from "../json.ts"
 import { splitBinding } from "../plans/bindings.ts"
 import type { Write } from "../plans/format.ts"
 import type { Proposed } from "../plans/preview.ts"
-import { bulkRowsOf, isBulkUpdate, kindOf, lifecycleFieldOf, RESTORE, targetIdOf } from "../plans/rows.ts"
+import { bulkRowsOf, isBulkUpdate, isNameless, kindOf, lifecycleFieldOf, RESTORE, targetIdOf } from "../plans/rows.ts"
 import { canonicalKey } from "../values.ts"
 import type { ReviewStep } from "./Review.ts"
 
@@ -80,7 +80,9 @@ export const settingsGivenIn = (
 
 export const editsOf = (proposed: Proposed): ReadonlyArray<Edit> => {
   const { operation, row, write } = proposed
-  const { before, body = {}, label } = write
+  const { before, body = {} } = write
+  // A review does better for a nameless row than its label: it shows whose it is, and its time by the local clock.
+  const label = operation.id !== RESTORE && isNameless(operation) ? null : write.label
   const inBulk = isBulkUpdate(operation) ? bulkEdits(proposed) : []
   if (inBulk.length > 0) return inBulk
   if (operation.id === RESTORE) {

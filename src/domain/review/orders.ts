@@ -1,12 +1,23 @@
 // A purchase order has no total in XOS's API. What XOS approves is the sum of its lines, without tax or shipping.
 import pluralize from "pluralize"
+import type { Contract } from "../contract/Contract.ts"
 import { isRow, type Row } from "../json.ts"
 import { splitBinding } from "../plans/bindings.ts"
+import { type Query, queryOf, where } from "../query/query.ts"
 import { canonicalKey } from "../values.ts"
 import { type Edit, putsRowAtStake } from "./edits.ts"
 import { lineTotal } from "./lines.ts"
 
 export const LINES = { resource: "poLines", parent: "purchase_order_id" } as const
+
+/** Undefined if XOS lists no lines. */
+export const linesQuery = (contract: Contract, orders: ReadonlyArray<string>): Query | undefined => {
+  const list = contract.operations.get(`${LINES.resource}.list`)
+  const values = [...new Set(orders)]
+  return (
+    list && queryOf(list, { conditions: [where(list, LINES.parent, { operator: "in", values })], archived: "include" })
+  )
+}
 
 export const needsOrderTotal = (edit: Edit): boolean =>
   edit.proposed.operation.resource === "purchaseOrders" && putsRowAtStake(edit)

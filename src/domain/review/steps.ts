@@ -6,7 +6,7 @@ import { resourceShape } from "../contract/shapes.ts"
 import { asRow, omit, pick, type Row } from "../json.ts"
 import { splitBinding } from "../plans/bindings.ts"
 import type { Write } from "../plans/format.ts"
-import { labelOf } from "../plans/rows.ts"
+import { nameOfRow } from "../plans/rows.ts"
 import { currencyOf } from "../query/currency.ts"
 import type { Link } from "../query/paths.ts"
 import { referenceOf } from "../query/references.ts"
@@ -23,6 +23,7 @@ const CLUES_SHOWN = 3
 const MOST_STEPS_APART = 6
 /** What an approval puts into force, and whom an action touches. */
 const AT_ISSUE = /^proposed_|^(holder|payee|submitter)_person_id$/
+export const PERSON = /(person|membership|engagement|party)_id$/
 const BOOKKEEPING = /^(org_id|(created|updated|deleted|archived)_(at|by))$/
 
 /** The links from a row to the one that holds its currency: from a line to its order, say. */
@@ -54,7 +55,7 @@ const cluesOf = (edit: Placed, label: string | null): ReadonlyArray<Fact> => {
     ({ name }) => row[name] != null && !(name in after) && !BOOKKEEPING.test(name)
   )
   const references = fields.filter((field) => referenceOf(proposed.operation, field))
-  const person = references.find(({ name }) => /(person|membership|engagement|party)_id$/.test(name))
+  const person = references.find(({ name }) => PERSON.test(name))
   const time = fields.find(({ kind }) => kind === "instant" || kind === "date")
   const [link] = linksToCurrency(proposed.operation)
   const parent = references.find(({ name }) => name === link?.field.name && name !== "project_id")
@@ -75,7 +76,7 @@ const pendingIn = (write: Write, planned: ReadonlyArray<Write>): ReadonlyArray<F
 const rowOf = (edit: Placed, planned: ReadonlyArray<Write>, asLine: Row = {}): ReviewRow => {
   const { after, before, id, kind, proposed, row } = edit
   const { index, operation, write } = proposed
-  const label = shortLabel(edit.label ?? labelOf(operation, row))
+  const label = shortLabel(edit.label ?? nameOfRow(operation, row))
   const old = { zone: edit.zone, currency: currencyIn(before) ?? edit.currency }
   const changeOf = ({ field, value }: Fact): FieldChange => ({
     field,

@@ -5,8 +5,8 @@ import { bodyShape, type Field, membersOf, resourceShape } from "../contract/sha
 import { isMasked, isRow, type Row } from "../json.ts"
 import { referenceOf } from "../query/references.ts"
 import { timeZone } from "../settings/typed.ts"
+import { decimalsOf } from "../values/decimals.ts"
 import { canonicalKey } from "../values.ts"
-import { oncePerKey } from "./format.ts"
 import type { Value } from "./Review.ts"
 
 /** What a row's values are read in. */
@@ -30,11 +30,6 @@ export const currencyIn = (row: Row): string | null => {
   const code = row.currency_code ?? row.currency
   return typeof code === "string" && /^[A-Z]{3}$/.test(code) ? code : null
 }
-
-const digitsOf = oncePerKey(
-  (currency) =>
-    new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions().maximumFractionDigits ?? 2
-)
 
 export const asZone = (name: unknown): string | undefined =>
   typeof name === "string" ? Either.getOrUndefined(timeZone(name)) : undefined
@@ -74,7 +69,7 @@ export const typedValue = (name: string, value: unknown, setting: Setting, descr
           kind: "money",
           minor: value,
           currency: setting.currency,
-          digits: setting.currency === null ? 0 : digitsOf(setting.currency)
+          digits: setting.currency === null ? 0 : decimalsOf(setting.currency)
         }
       : { kind: "number", number: value }
   if (Array.isArray(value))

@@ -22,8 +22,6 @@ const placeAmong = (languages: ReadonlyArray<string>, said: string): number | un
     .find((place) => place >= 0)
 
 const WEEKDAY_FIRST = /^(?<weekday>\p{L}{3,9})\.?,? (?<rest>.*)$/u
-/** `9:00-11:00`, whose end would pass for an offset from UTC. A machine's time has a `T` or seconds. */
-const TIME_RANGE = /\s\d\d?(?::\d\d ?(?:[ap]m)?| ?[ap]m) ?[-–] ?\d/i
 const TIME = String.raw`(?:(?:t|,? (?:at|a las?) |,? )(?<time>\d.*))?$`
 const YEAR_FIRST = new RegExp(String.raw`^(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)${TIME}`, "i")
 const YEAR_LAST = new RegExp(String.raw`^(?<first>\d\d?)[-/.](?<second>\d\d?)[-/.](?<year>\d{4}|\d\d)${TIME}`, "i")
@@ -66,10 +64,7 @@ const clockTime = (time: string): string =>
 
 /** Text that is no date is left as it is, for the reader of values to judge. */
 export const asIsoDate = (text: string, usualOrder: DateOrder | undefined): Checked<string> => {
-  if (TIME_RANGE.test(text))
-    return refuse(
-      `${quote(text)} could be two times, or a time with an offset. Give one time, as 2027-06-17 09:00 or 2027-06-17T09:00-04:00.`
-    )
+  if (/^\d{4}-\d\d-\d\dT/.test(text)) return Either.right(text)
   const { day, first, month, second, time, weekday, year } = partsOf(text) ?? {}
   if (year === undefined) return Either.right(text)
   if (year.length < 4) return refuse(`${quote(text)} does not say which part is the year. Write it as 2027-06-17.`)

@@ -3,13 +3,14 @@ import * as Either from "effect/Either"
 import pluralize from "pluralize"
 import { type Checked, refuse, refuseName } from "../checked.ts"
 import { bodyShape, type Field, fieldOf, resourceShape } from "../contract/shapes.ts"
-import { currencyColumn, isKeyedByRow, keyFieldOf, whyNotSettable } from "../plans/columns.ts"
+import { currencyColumn, isKeyedByRow, keyFieldOf, projectColumn, whyNotSettable } from "../plans/columns.ts"
 import type { Column } from "../plans/grid.ts"
 import type { Step } from "../plans/steps.ts"
 import { isMoney } from "../query/currency.ts"
 import { handlesOf } from "../query/handles.ts"
 import { unaccent } from "../search/text.ts"
 import { listed, quote, words } from "../text.ts"
+import { fromSpanish } from "./spanish.ts"
 
 export interface SheetColumn extends Column {
   /** The currency that the heading names, as in `Unit price (USD)`. */
@@ -59,10 +60,10 @@ const fieldsCalled = (heading: string, fields: ReadonlyArray<Field>): ReadonlyAr
 }
 
 /** `Purchase order` and `PO` head the column that says which order. */
-const namesTheResource = ({ operation }: Step, heading: string): boolean => {
+const namesOfResource = ({ operation }: Step): ReadonlyArray<string> => {
   const nouns = words(pluralize.singular(operation.resource))
-  const initials = nouns.length > 1 ? nouns.map((noun) => noun[0]).join("") : undefined
-  return [nouns.join(""), `${nouns.join("")}id`, nouns.at(-1), initials].includes(plainly(heading))
+  const initials = nouns.length > 1 ? nouns.map((noun) => noun[0]).join("") : []
+  return [nouns.join(""), `${nouns.join("")}id`, nouns.slice(-1), initials].flat()
 }
 
 const CURRENCY_AT_END = /^(.+?) ?[([]([A-Z]{3}|[A-Z]{0,2}\p{Sc})[)\]]$/u
@@ -75,7 +76,11 @@ export const columnHeaded = (step: Step, header: string): Checked<SheetColumn> =
   const own = isKeyedByRow(step) ? [...resourceShape(step.operation).fields.values()] : []
   if (key && plainly(header) === plainly(key.name)) return Either.right({ header, role: "key", field: key })
 
-  const found = fieldsCalled(heading, [...settable.values(), ...own.filter(({ name }) => !settable.has(name))])
+  const fields = [...settable.values(), ...own.filter(({ name }) => !settable.has(name))]
+  const inEnglish = fieldsCalled(heading, fields)
+  const meanings = inEnglish.length > 0 ? [heading] : [heading, ...fromSpanish(heading)]
+  const says = (...names: ReadonlyArray<string>): boolean => meanings.some((one) => names.includes(plainly(one)))
+  const found = [...new Set(meanings.flatMap((meaning) => fieldsCalled(meaning, fields)))]
   const [field, ...others] = sign === undefined ? found : found.filter(isMoney)
   if (field && others.length > 0)
     return refuse(`It could be ${listed(found.map(({ name }) => name))}. Head the column with one of those.`)
@@ -83,10 +88,12 @@ export const columnHeaded = (step: Step, header: string): Checked<SheetColumn> =
     const inWholeUnits = isMoney(field) && !plainly(heading).endsWith("minor")
     return Either.right({ header, role: settable.has(field.name) ? "value" : "echo", field, inWholeUnits, sign })
   }
-  if (key && namesTheResource(step, header)) return Either.right({ header, role: "key", field: key })
-  if (plainly(header) === "currency") return Either.right(currencyColumn(step, header))
+  if (key && says(...namesOfResource(step))) return Either.right({ header, role: "key", field: key })
+  if (says("currency")) return Either.right(currencyColumn(step, header))
+  const project = says("project", "projectid", "projectname", "projectkey") ? projectColumn(step, header) : undefined
+  if (project) return Either.right(project)
   // It says how to read the line's times, even where the row keeps no zone.
-  if (plainly(header) === "timezone" && [...settable.values()].some(({ kind }) => kind === "instant"))
+  if (says("timezone") && [...settable.values()].some(({ kind }) => kind === "instant"))
     return Either.right({ header, role: "echo", field: fieldOf(step.operation, "time_zone", { type: "string" }) })
   return refuseName(
     `${whyNotSettable(step, words(unaccent(header)).join("_") || header)} Rename the column, or take it out.`

@@ -2,6 +2,7 @@
 import * as Either from "effect/Either"
 import { type Checked, refuse } from "../checked.ts"
 import { quote } from "../text.ts"
+import { decimalsOf } from "../values/decimals.ts"
 
 export type DecimalMark = "." | ","
 
@@ -69,8 +70,6 @@ export const plainDecimal = (amount: Amount, thousands: ReadonlyArray<DecimalMar
 }
 
 interface Currency {
-  /** How many digits its minor unit has: 2 for USD, 0 for JPY, 3 for KWD. */
-  readonly exponent: number
   readonly symbol: string
   readonly signs: ReadonlyArray<string>
 }
@@ -83,7 +82,6 @@ const describeCurrency = (code: string): Currency => {
   const [wide, narrow] = [formatOf("symbol"), formatOf("narrowSymbol")]
   const symbol = signIn(narrow)
   return {
-    exponent: wide.resolvedOptions().maximumFractionDigits ?? 2,
     symbol,
     signs: [code, symbol, signIn(wide), code.slice(0, 2) + symbol].map((sign) => sign.toUpperCase())
   }
@@ -97,9 +95,6 @@ const currencyNamed = (code: string): Currency => {
   return currency
 }
 
-/** By ISO 4217. Intl gives more currencies no decimals, such as COP, and which of the two XOS follows is not known. */
-const WITHOUT_MINOR_UNIT = new Set("BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF".split(" "))
-
 const isCode = (code: string): boolean => /^[A-Z]{3}$/.test(code)
 
 /** `€` and `eur` are signs of EUR. */
@@ -109,11 +104,7 @@ export const isSignOf = (code: string, sign: string): boolean =>
 /** An amount in whole units, as minor units of the currency with this code. Nothing is rounded. */
 export const toMinorUnits = (amount: Amount, code: string): Checked<string> => {
   if (!isCode(code)) return refuse(`${quote(code)} is not a currency's code, such as USD.`)
-  const { exponent, symbol } = currencyNamed(code)
-  if (exponent === 0 && !WITHOUT_MINOR_UNIT.has(code))
-    return refuse(
-      `Standards disagree on the decimals of ${code}. Give the amount as XOS holds it, in a column ending in _minor.`
-    )
+  const [exponent, { symbol }] = [decimalsOf(code), currencyNamed(code)]
   const foreign = amount.signs.find((sign) => !isSignOf(code, sign))
   if (foreign)
     return refuse(`${quote(amount.text)} is in ${quote(foreign)}, and the row is in ${code}. Nothing is converted.`)

@@ -1,12 +1,13 @@
 // Text pasted from a spreadsheet, a CSV file or a Markdown table, as the lines of a step.
 import * as Either from "effect/Either"
 import { type Checked, refuse } from "../checked.ts"
-import { checkColumns } from "../plans/columns.ts"
+import { checkColumns, fieldsNeededFromLines } from "../plans/columns.ts"
 import { tooManyWrites } from "../plans/Drafts.ts"
 import { type Fault, type Grid, type Line, refuseFaults } from "../plans/grid.ts"
 import { MOST_WRITES, type Step } from "../plans/steps.ts"
 import { listed, quote } from "../text.ts"
 import { isEmptyCell, plainCell } from "./cells.ts"
+import { splitNumbers } from "./commas.ts"
 import { orderAmong } from "./dates.ts"
 import { columnHeaded, type SheetColumn, withNamingColumn } from "./headers.ts"
 import { markAmong } from "./numbers.ts"
@@ -86,9 +87,11 @@ export const readSheet = (step: Step, pasted: string): Checked<Sheet> =>
     if (below.length > MOST_WRITES) return yield* tooManyWrites()
 
     const layout = { below, columns, delimiter, header }
+    const splitNumberIn = splitNumbers(layout, fieldsNeededFromLines(step))
     const faults = [...above, ...below].flatMap((line): ReadonlyArray<Fault> => {
       const message = line.number < header.number ? whyNoTitle(line, layout) : whyNoRow(line, layout)
-      return message === undefined ? [] : [{ unit: "Line", number: line.number, message }]
+      if (message !== undefined) return [{ unit: "Line", number: line.number, message }]
+      return line.number < header.number ? [] : splitNumberIn(line)
     })
     const usable = below.filter((line) => !faults.some(({ number }) => number === line.number))
     const textsAt = (place: number): ReadonlyArray<string> => usable.map(({ cells }) => cells[place] ?? "")

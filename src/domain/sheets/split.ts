@@ -8,6 +8,10 @@ export interface TextLine {
   /** Where it begins in the text, counted from 1. A quoted cell may run over several lines. */
   readonly number: number
   readonly cells: ReadonlyArray<string>
+  /** As it was pasted, with any quotation marks. */
+  readonly text: string
+  /** A blank line, or one of dashes, comes just before it. */
+  readonly followsGap: boolean
   /** What is wrong with its quotation marks, if anything. */
   readonly badQuotes: string | undefined
   /** Since the last blank line, none has had more than one thing on it. */
@@ -25,7 +29,7 @@ const withoutMarkdown = (cell: string): string =>
     .replace(/<br ?\/?>/gi, "\n")
     .replace(/^(\*\*|`)(.+)\1$/s, "$2")
 
-const isRule = (cells: ReadonlyArray<string>): boolean => cells.every((cell) => /^(?::?-+:?)?$/.test(cell))
+const isRule = (cells: ReadonlyArray<string>): boolean => cells.every((cell) => /^(?::?-+:?|[_=]{3,})?$/.test(cell))
 
 /** Web pages and mail leave marks of direction and spaces of no width round a cell. */
 const trimmed = (cell: string): string => cell.replace(/[\u200B\u200E\u200F\u202A-\u202E]/g, "").trim()
@@ -54,7 +58,9 @@ export const splitLines = (text: string, delimiter: Delimiter, most = 0): Readon
     ...(isMarkdown && { fastMode: true })
   })
   const badlyQuoted = new Set(errors.map(({ row }) => row))
+  const texts = plain.split("\n")
   let next = 1
+  let wasGap = false
   let standsApart = false
   return data.flatMap((raw, at) => {
     const number = next
@@ -63,6 +69,9 @@ export const splitLines = (text: string, delimiter: Delimiter, most = 0): Readon
     const things = cells.filter((cell) => cell !== "").length
     standsApart = things === 0 || (standsApart && things === 1)
     const badQuotes = badlyQuoted.has(at) ? UNCLOSED : strayQuotesIn(raw, delimiter)
-    return isRule(cells) ? [] : [{ number, cells, badQuotes, standsApart }]
+    const followsGap = wasGap
+    wasGap = isRule(cells)
+    const pasted = texts.slice(number - 1, next - 1).join("\n")
+    return wasGap ? [] : [{ number, cells, text: pasted, followsGap, badQuotes, standsApart }]
   })
 }

@@ -48,10 +48,33 @@ const isTotal = (line: TextLine, { below, columns }: Layout): boolean => {
   )
 }
 
+const FAREWELL =
+  "(?:many )?thanks(?: again| so much)?|thank you|thx|cheers|sincerely|(?:best|kind|warm|warmest) (?:regards|wishes)|(?:all the )?best|regards|" +
+  "(?:muchas |mil )?gracias|(?:un )?(?:cordial )?saludos?(?: cordiales)?|(?:un )?abrazo|atentamente|cordialmente|atte"
+/** `Thanks,` and `Saludos, Ana`, but not `Best boy` or `Thank you cards`. */
+const SIGN_OFF = new RegExp(
+  String.raw`^(?:(?:${FAREWELL})(?:[,.!]*|[,.!] [\p{L} .]{1,30})|(?:sent from|enviado desde) (?:my|mi|outlook)\b.{0,30}|get outlook for .{1,20})$`,
+  "iu"
+)
+
+/** With one column of free text, anything would pass for a row. So the table ends at its first gap. */
+const isBelowTheList = ({ number }: TextLine, { below, columns, header }: Layout): boolean => {
+  const isFreeText = columns.every(([, { field, role }]) => role === "value" && field.kind === "text")
+  return (
+    header.cells.length === 1 &&
+    isFreeText &&
+    below.some((line, at) => at > 0 && line.followsGap && line.number <= number)
+  )
+}
+
 /** Why a line's cells cannot be trusted to be under their headings, or to be a row at all. */
 export const whyNoRow = (line: TextLine, layout: Layout): string | undefined => {
   const { delimiter, header } = layout
   if (line.badQuotes) return line.badQuotes
+  if (SIGN_OFF.test(line.text.trim()))
+    return "It reads like the end of a message. Take it out with any signature below it, or put it in quotes if it is a row."
+  if (isBelowTheList(line, layout))
+    return "It stands apart from the list, like a signature. Take it out, or close the gap above it if it is a row."
   const stray = line.cells.find((cell, at) => cell !== "" && !header.cells[at])
   // A comma in `1,200.50` moves every later cell along, though the last of them may be empty.
   if (line.cells.length > header.cells.length && (stray !== undefined || delimiter === ","))

@@ -14,6 +14,8 @@ export interface BodyReader {
   readonly calendar: Calendar | undefined
   /** The key of the row that a name means. */
   readonly keyFor: (referent: Referent, name: string, field: Field) => Checked<unknown>
+  /** Judges a time that has been read, by what else it could have meant. */
+  readonly checkTime?: ((field: Field, given: unknown, instant: unknown) => Checked<void>) | undefined
 }
 
 /** The rows that an id means: those that its field refers to, or the resource's own where it is the key. */
@@ -30,7 +32,7 @@ const readLeaf = (
   operation: Operation,
   field: Field,
   given: unknown,
-  { calendar, keyFor }: BodyReader
+  { calendar, checkTime, keyFor }: BodyReader
 ): Checked<unknown> => {
   if (isName(field, given)) {
     return Either.flatMap(referentOfId(operation, field, given), (referent) =>
@@ -43,7 +45,8 @@ const readLeaf = (
     // `Build` cannot be a phase's code, so it is a phase's name.
     if (referent && typeof value === "string" && field.pattern?.test(value) === false)
       return keyFor(referent, value.trim(), field)
-    return Either.right(field.kind === "instant" ? asSendableInstant(value) : value)
+    if (field.kind !== "instant") return Either.right(value)
+    return Either.map(checkTime?.(field, given, value) ?? Either.void, () => asSendableInstant(value))
   })
 }
 

@@ -62,6 +62,11 @@ export const readSpan = (given: string, calendar: Calendar | undefined): Checked
 const DAY_AND_TIME =
   /^([\d-]{10}|[a-z]{5,9})(?:t| {1,3})(\d\d?):([0-5]\d)(?::([0-5]\d)(\.\d{1,9})?)? ?([ap]m)? ?(z|utc|[+-](?:0\d|1[0-5])(?::?[0-5]\d)?)?$/i
 
+/** `9:00-11:00`, whose end would pass for an offset from UTC. A machine's time has seconds, or a `T` and two digits. */
+const TIME_RANGE = /(?:\s\d\d?:\d\d|t\d:\d\d|\d ?[ap]m) ?[-–] ?\d/i
+/** No clock is over 12 hours behind UTC, and those that are 11 or 12 behind are rarer than a morning that ends then. */
+const END_AS_OFFSET = /(?:\d ?-1[3-9]|t(?:0\d|1[01]):\d\d ?-1[12])(?::\d\d)?$/i
+
 const hourOf = (hour: number, half: string | undefined): number | undefined => {
   if (half === undefined) return hour < 24 ? hour : undefined
   return hour >= 1 && hour <= 12 ? (hour % 12) + (half.toLowerCase() === "pm" ? 12 : 0) : undefined
@@ -73,6 +78,10 @@ const offsetOf = (given: string): string =>
 /** A time with an offset as it is, and one without in the call's zone. Undefined if the text is not a time. */
 export const readInstant = (given: string, calendar: Calendar | undefined): Checked<string | undefined> =>
   Either.gen(function* () {
+    if (TIME_RANGE.test(given) || (given.includes(":") && END_AS_OFFSET.test(given)))
+      return yield* refuse(
+        `${quote(given)} could be two times, or a time with an offset. Give one time, as 2027-06-17 09:00 or 2027-06-17T09:00:00-04:00.`
+      )
     const [, dayText = "", hours, minutes, seconds = "00", fraction = "", half, offset] = DAY_AND_TIME.exec(given) ?? []
     const [day, hour] = [yield* readDay(dayText, calendar), hourOf(Number(hours), half)]
     if (day === undefined || hour === undefined) return undefined

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import type { Row } from "../../domain/json.ts"
 import { claimOf } from "../../domain/plans/claims.ts"
 import { FORMAT_VERSION, PLAN_LIFE_MILLIS, type Plan, type PlanHeader } from "../../domain/plans/format.ts"
-import { type Proposed, previewsOf } from "../../domain/plans/preview.ts"
+import { type Proposed, previewsOf, WRITES_SHOWN } from "../../domain/plans/preview.ts"
 import { refusalFor } from "../../domain/plans/repeats.ts"
 import { keepsText, storable } from "../../domain/plans/withhold.ts"
 import type { Sampling } from "../../domain/review/values.ts"
@@ -16,6 +16,8 @@ import { Holds, printsOf } from "../../layers/Holds.ts"
 import { Journal, newChangeId } from "../../layers/Journal.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { WriteCount } from "../../layers/WriteCount.ts"
+import { makeLookups } from "../review/lookups.ts"
+import { withPeople } from "../review/names.ts"
 import { reviewOf } from "../review/review.ts"
 
 /** `changes` has more rows, as XOS holds them. */
@@ -82,8 +84,9 @@ export const freeze = Effect.fnUntraced(function* (
   yield* (yield* Journal).savePlan(stored, isAllKept && !notes ? undefined : whole)
 
   // The result has the notes, and what an undo leaves, under their own names.
-  const review = yield* reviewOf(writes, { ...whole, notes: [], leaves: [] }, IN_A_PREVIEW)
-  const changes = previewsOf(writes)
+  const lookups = yield* makeLookups
+  const changes = previewsOf(yield* withPeople(writes.slice(0, WRITES_SHOWN), lookups))
+  const review = yield* reviewOf(writes, { ...whole, notes: [], leaves: [] }, IN_A_PREVIEW, lookups)
   return {
     plan_id: id,
     writes: writes.length,

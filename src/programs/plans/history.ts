@@ -1,15 +1,16 @@
 // What has been changed, from the journal.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { refuse } from "../../domain/checked.ts"
+import { type Checked, refuse } from "../../domain/checked.ts"
 import { fold, unknownName } from "../../domain/names.ts"
 import type { RecordedChange } from "../../domain/plans/history.ts"
 import { type ChangeSummary, resourcesIn, summaryOf } from "../../domain/plans/summary.ts"
 import { quote } from "../../domain/text.ts"
 import { calendarOf } from "../../domain/values/calendar.ts"
-import { readInstant, readSpan } from "../../domain/values/time.ts"
+import { type Calendar, readInstant, readSpan, ZoneNeeded } from "../../domain/values/time.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { note } from "../../layers/CurrentCall.ts"
 import { Journal } from "../../layers/Journal.ts"
@@ -17,7 +18,15 @@ import { Journal } from "../../layers/Journal.ts"
 const DAY_MILLIS = 86_400_000
 const UNITS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MILLIS, w: 7 * DAY_MILLIS }
 
-/** A day or a month means the whole of it. */
+/** A day or a month means the whole of it. Undefined if the text is neither, nor a time. */
+const edgeOf = (edge: "since" | "until", text: string, calendar: Calendar | undefined): Checked<number | undefined> =>
+  Either.gen(function* () {
+    const span = yield* readSpan(text, calendar)
+    if (span) return edge === "since" ? Date.parse(span.from) : Date.parse(span.until) - 1
+    const instant = yield* readInstant(text, calendar)
+    return instant === undefined ? undefined : Date.parse(instant)
+  })
+
 const timeOf = Effect.fnUntraced(function* <E, R>(
   edge: "since" | "until",
   given: string | undefined,
@@ -27,11 +36,10 @@ const timeOf = Effect.fnUntraced(function* <E, R>(
   const [text, now] = [given.trim(), yield* Clock.currentTimeMillis]
   const [, amount, unit = ""] = /^(\d+) ?([smhdw])$/.exec(text) ?? []
   if (amount) return now - Number(amount) * (UNITS[unit] ?? 0)
-  const calendar = calendarOf(yield* zone, now)
-  const span = yield* readSpan(text, calendar)
-  if (span) return edge === "since" ? Date.parse(span.from) : Date.parse(span.until) - 1
-  const instant = yield* readInstant(text, calendar)
-  if (instant) return Date.parse(instant)
+  const plain = edgeOf(edge, text, undefined)
+  const needsZone = Either.isLeft(plain) && plain.left instanceof ZoneNeeded
+  const time = yield* needsZone ? edgeOf(edge, text, calendarOf(yield* zone, now)) : plain
+  if (time !== undefined) return time
   return yield* refuse(
     `${edge} takes 2027-01-31, yesterday, 2027-01-31T18:00Z, or an age such as 30m, 2h or 7d; not ${quote(given)}.`
   )

@@ -5,7 +5,8 @@ import * as Stream from "effect/Stream"
 import { type Checked, refuse } from "../../domain/checked.ts"
 import type { Operation } from "../../domain/contract/Contract.ts"
 import { fillPath, type PathValues, pathValues } from "../../domain/contract/routes.ts"
-import { groupBy, pick, type Row } from "../../domain/json.ts"
+import { rowShape } from "../../domain/contract/shapes.ts"
+import { asText, groupBy, pick, type Row } from "../../domain/json.ts"
 import { isKeyedByRow, keyFieldOf, keyParameterOf } from "../../domain/plans/columns.ts"
 import { BLIND, type Observation } from "../../domain/plans/findings.ts"
 import { type Column, type Grid, type Line, valueIn } from "../../domain/plans/grid.ts"
@@ -14,11 +15,13 @@ import { handlesOf, handleValue } from "../../domain/query/handles.ts"
 import { column, queryOf, where } from "../../domain/query/query.ts"
 import { referenceOf } from "../../domain/query/references.ts"
 import { quote } from "../../domain/text.ts"
+import type { Sought } from "../../domain/values/candidates.ts"
+import { PROJECT } from "../../domain/values/projects.ts"
 import { isName } from "../../domain/values/read.ts"
 import { loosely, spell } from "../../domain/values/spelling.ts"
 import { canonicalKey } from "../../domain/values.ts"
 import { Rows } from "../../layers/Rows.ts"
-import { resolveNames } from "../read/names.ts"
+import { resolveWithin } from "../read/names.ts"
 import { observeAll, seenAs } from "../write/observe.ts"
 import type { Planning } from "./chosen.ts"
 
@@ -31,6 +34,26 @@ export interface LineTarget {
 type KeyFor = (line: Line, said: string) => Checked<unknown>
 
 export const namesTheRow = ({ role }: Column): boolean => role === "key" || role === "name"
+
+/** A line's row as it was read. It is empty for a create, and undefined if the line names no row. */
+export const rowOf = (target: Checked<LineTarget> | undefined): Row | undefined =>
+  target && Either.getOrUndefined(Either.map(target, ({ seen }) => (seen._tag === "Row" ? seen.row : {})))
+
+/** The column that says within which order, budget or project a line's name or number is meant. */
+export const parentColumnOf = ({ operation }: Step, { columns }: Grid): Column | undefined => {
+  const list = operation.sibling("list", "GET")
+  if (list?.pathNames.length !== 0 || !columns.some(({ role }) => role === "name")) return undefined
+  const parents = columns.filter(
+    ({ field, role }) =>
+      role === "echo" &&
+      field.kind === "uuid" &&
+      !field.nullable &&
+      field.name !== "org_id" &&
+      rowShape(list).fields.has(field.name) &&
+      referenceOf(list, field)
+  )
+  return parents.find(({ field }) => field.name !== PROJECT) ?? parents[0]
+}
 
 /** A line's number or name is unique only within its order, so a column that says which order narrows it. */
 const withinParents = Effect.fnUntraced(function* (
@@ -58,26 +81,28 @@ const withinParents = Effect.fnUntraced(function* (
 const keysFor = Effect.fnUntraced(function* (step: Step, grid: Grid, naming: Column, parents: PathValues) {
   const [key, list] = [keyFieldOf(step), step.operation.sibling("list", "GET")]
   if (!key || !list || !isKeyedByRow(step)) return ((_, said) => Either.right(said)) satisfies KeyFor
-  const parent = grid.columns.find(
-    ({ field, role }) => role === "echo" && field.kind === "uuid" && !field.nullable && referenceOf(list, field)
-  )
-  if (naming.role === "name" && parent && parent.field.name !== "org_id" && list.pathNames.length === 0)
-    return yield* withinParents(list, key.name, grid, [naming, parent])
+  const parent = parentColumnOf(step, grid)
+  if (parent) return yield* withinParents(list, key.name, grid, [naming, parent])
 
   const spelt = (said: string): string => Either.getOrElse(spell(key, said), () => said)
   const isAName = (said: string): boolean =>
     naming.role === "name" ||
     isName(key, said) ||
     (key.pattern?.test(spelt(said)) === false && handlesOf(list).length > 0)
-  const names = grid.lines
-    .flatMap((line) => valueIn(line, naming) ?? [])
-    .map(String)
-    .filter(isAName)
-  const named =
-    names.length > 0
-      ? yield* resolveNames({ list, key: key.name }, names, pick(parents, list.pathNames) as PathValues)
-      : undefined
-  return ((_, said) => (named && isAName(said) ? named(said) : Either.right(spelt(said)))) satisfies KeyFor
+  const projects = grid.columns.find(({ field, role }) => field.name === PROJECT && role === "echo")
+  const soughtBy = (line: Line): Sought => ({
+    name: String(valueIn(line, naming)),
+    project: asText(valueIn(line, projects)) || undefined
+  })
+  const sought = grid.lines.filter((line) => valueIn(line, naming) !== undefined).map(soughtBy)
+  const find = yield* resolveWithin(
+    { list, key: key.name },
+    sought.filter(({ name }) => isAName(name)),
+    { path: pick(parents, list.pathNames) as PathValues }
+  )
+  const keyFor: KeyFor = (line, said) =>
+    isAName(said) ? Either.map(find(soughtBy(line)), (found) => found.key) : Either.right(spelt(said))
+  return keyFor
 })
 
 /** Each line's row. `atHand` has rows, by key, that must be taken as they were read and not as they are now. */

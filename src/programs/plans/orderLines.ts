@@ -2,13 +2,12 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Contract, Operation } from "../../domain/contract/Contract.ts"
-import { asText, groupBy } from "../../domain/json.ts"
+import { asText, groupBy, type Row } from "../../domain/json.ts"
 import type { Plan, Write } from "../../domain/plans/format.ts"
 import { type History, NO_HISTORY, recordsOf } from "../../domain/plans/history.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
 import { kindOf, targetIdOf } from "../../domain/plans/rows.ts"
-import { queryOf, where } from "../../domain/query/query.ts"
-import { LINES } from "../../domain/review/orders.ts"
+import { LINES, linesQuery } from "../../domain/review/orders.ts"
 import { listed, quote } from "../../domain/text.ts"
 import { canonicalKey } from "../../domain/values.ts"
 import { RowChanged, type ToolError } from "../../errors/ToolError.ts"
@@ -30,25 +29,20 @@ const orderOf = (operation: Operation, { bind, path }: Write): string | undefine
 const linesWrittenBy = (writes: ReadonlyArray<Write>): ReadonlyArray<string> =>
   writes.flatMap(({ operation_id, path }) => (operation_id.startsWith(`${LINES.resource}.`) ? Object.values(path) : []))
 
-/** Gives a digest of the amounts on an order's lines. Undefined if this key cannot read them. */
-const readAmounts = Effect.fnUntraced(function* (
-  contract: Contract,
-  orders: ReadonlyArray<string>,
-  except: ReadonlyArray<string>
-) {
-  const list = contract.operations.get(`${LINES.resource}.list`)
-  if (!list) return undefined
-  const query = queryOf(list, { conditions: [where(list, LINES.parent, { operator: "in", values: orders })] })
-  const lines = yield* orIfUnreadable(Stream.runCollect((yield* Rows).stream(query)), undefined)
-  if (!lines) return undefined
-  const skipped = new Set(except.map(canonicalKey))
-  const kept = [...lines].filter(({ id }) => !skipped.has(canonicalKey(asText(id))))
-  const byOrder = groupBy(kept, (line) => canonicalKey(asText(line[LINES.parent])))
-  return (order: string): string =>
-    digestOf(
-      (byOrder.get(order) ?? []).map((line) => JSON.stringify([line.id, line.quantity, line.unit_price_minor])).sort()
-    )
+/** The lines of these orders, by order. Undefined if this key cannot read them. */
+const readOrderLines = Effect.fnUntraced(function* (contract: Contract, orders: ReadonlyArray<string>) {
+  const query = linesQuery(contract, orders)
+  const lines = query && (yield* orIfUnreadable(Stream.runCollect((yield* Rows).stream(query)), undefined))
+  return lines && groupBy(lines, (line) => canonicalKey(asText(line[LINES.parent])))
 })
+
+const digestOfAmounts = (lines: ReadonlyArray<Row>, except: ReadonlySet<string>): string =>
+  digestOf(
+    lines
+      .filter(({ id }) => !except.has(canonicalKey(asText(id))))
+      .map((line) => JSON.stringify([line.id, line.quantity, line.unit_price_minor]))
+      .sort()
+  )
 
 /** XOS lets nobody approve an order of their own making. */
 export const noteOwnOrders = Effect.fnUntraced(function* (
@@ -70,11 +64,13 @@ export const withLines = Effect.fnUntraced(function* (
 ): Effect.fn.Return<ReadonlyArray<Proposed>, ToolError, ReadServices> {
   const orders = writes.flatMap(({ operation, write }) => orderOf(operation, write) ?? [])
   if (!writes[0] || orders.length === 0) return writes
-  const own = linesWrittenBy(writes.map(({ write }) => write))
-  const amountsOf = yield* readAmounts(writes[0].operation.contract, orders, own)
+  const own = new Set(linesWrittenBy(writes.map(({ write }) => write)).map(canonicalKey))
+  const byOrder = yield* readOrderLines(writes[0].operation.contract, orders)
   return writes.map((one) => {
     const order = orderOf(one.operation, one.write)
-    return order && amountsOf ? { ...one, write: { ...one.write, lines: amountsOf(order) } } : one
+    if (!order || !byOrder) return one
+    const orderLines = byOrder.get(order) ?? []
+    return { ...one, orderLines, write: { ...one.write, lines: digestOfAmounts(orderLines, own) } }
   })
 })
 
@@ -87,17 +83,25 @@ export const haveLinesChanged = Effect.fnUntraced(function* (
   const order = orderOf(operation, write)
   if (write.lines === undefined || order === undefined) return false
   const made = recordsOf(history).flatMap(([, { outcome }]) => outcome?.id ?? [])
-  const amountsOf = yield* readAmounts(operation.contract, [order], [...linesWrittenBy(plan.writes), ...made])
-  return amountsOf?.(order) !== write.lines
+  const own = new Set([...linesWrittenBy(plan.writes), ...made].map(canonicalKey))
+  const byOrder = yield* readOrderLines(operation.contract, [order])
+  return !byOrder || digestOfAmounts(byOrder.get(order) ?? [], own) !== write.lines
 })
 
-/** A person who is asked is shown the total, and the lines can change while they think. Gives the check for afterwards. */
+export interface Watched {
+  /** The writes with their lines, for the question. */
+  readonly asShown: ReadonlyArray<Proposed>
+  /** For after the answer. */
+  readonly check: Effect.Effect<void, ToolError, ReadServices>
+}
+
+/** A person who is asked is shown the total, and the lines can change while they think. */
 export const watchLines = Effect.fnUntraced(function* (
   writes: ReadonlyArray<Proposed>
-): Effect.fn.Return<Effect.Effect<void, ToolError, ReadServices>, ToolError, ReadServices> {
+): Effect.fn.Return<Watched, ToolError, ReadServices> {
   const asShown = yield* withLines(writes)
   const haveChanged = Effect.exists(asShown, ({ operation, write }) =>
     haveLinesChanged({ writes: [] }, NO_HISTORY, operation, write)
   )
-  return Effect.asVoid(Effect.whenEffect(new RowChanged({ detail: LINES_CHANGED }), haveChanged))
+  return { asShown, check: Effect.asVoid(Effect.whenEffect(new RowChanged({ detail: LINES_CHANGED }), haveChanged)) }
 })

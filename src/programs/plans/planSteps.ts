@@ -7,6 +7,7 @@ import { Drafts, tooManyWrites } from "../../domain/plans/Drafts.ts"
 import { BLIND } from "../../domain/plans/findings.ts"
 import type { StepCriteria as Selection } from "../../domain/plans/format.ts"
 import { refuseFaults } from "../../domain/plans/grid.ts"
+import { checkOwnZone } from "../../domain/plans/shift.ts"
 import { MOST_WRITES, parseStep, type Step, type StepArguments } from "../../domain/plans/steps.ts"
 import { counted } from "../../domain/text.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
@@ -62,6 +63,8 @@ const draftStep = Effect.fnUntraced(function* (
 ) {
   // Hours are as long in one zone as in another.
   const zone = step.shift?.needsZone ? yield* inNamedZone(callZone, step.timeZone) : "UTC"
+  if (step.shift?.needsZone && (step.timeZone ?? (yield* CurrentCall).timeZone) === undefined)
+    for (const { seen } of choice.chosen) if (seen?._tag === "Row") yield* checkOwnZone(step.shift, seen.row, zone)
   const faults = [...choice.faults]
   const withBadCells = new Set(faults.map(({ number }) => number))
   let skipped = 0

@@ -113,7 +113,11 @@ const withBodies = Effect.fnUntraced(function* (
   > => {
     if (!first) return Effect.succeed([])
     const group = [first, ...others]
-    const given = group.map(({ body, seen }) => ({ body, row: seen?._tag === "Row" ? seen.row : undefined }))
+    const given = group.map(({ body, seen, step: { sources } }) => ({
+      body,
+      sources,
+      row: seen?._tag === "Row" ? seen.row : undefined
+    }))
     return Effect.map(inZone(readBodies(first.step.operation, given), first.step.timeZone), (bodies) =>
       group.map((one, at) => [one, bodies[at]] as const)
     )

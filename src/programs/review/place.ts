@@ -6,10 +6,9 @@ import { keyOf, rowReaderOf } from "../../domain/contract/shapes.ts"
 import { asRow, asText, isRow, pick, type Row } from "../../domain/json.ts"
 import type { Write } from "../../domain/plans/format.ts"
 import { isBulkUpdate } from "../../domain/plans/rows.ts"
-import { queryOf, where } from "../../domain/query/query.ts"
 import { type Edit, putsRowAtStake, settingsGivenIn, sourceOf } from "../../domain/review/edits.ts"
 import { movesLineTotal } from "../../domain/review/lines.ts"
-import { LINES, needsOrderTotal, orderTotals } from "../../domain/review/orders.ts"
+import { LINES, linesQuery, needsOrderTotal, orderTotals } from "../../domain/review/orders.ts"
 import { linksToCurrency, type Placed } from "../../domain/review/steps.ts"
 import { asZone, currencyIn, isInstant } from "../../domain/review/typed.ts"
 import { type Lookup, Rows } from "../../layers/Rows.ts"
@@ -73,16 +72,13 @@ const withOwnRows = (edits: ReadonlyArray<Edit>, around: Surroundings): Effect.E
   )
 
 const withOrderTotals = Effect.fnUntraced(function* (edits: ReadonlyArray<Edit>, contract: Contract, lookups: Lookups) {
-  const [orders, list] = [edits.filter(needsOrderTotal), contract.operations.get(`${LINES.resource}.list`)]
-  if (orders.length === 0 || !list) return edits
-  const values = [...new Set(orders.flatMap(({ id }) => id ?? []))]
-  const query = queryOf(list, {
-    conditions: [where(list, LINES.parent, { operator: "in", values })],
-    archived: "include"
-  })
+  const orders = edits.filter(needsOrderTotal)
+  const unread = orders.flatMap(({ id, proposed }) => (proposed.orderLines ? [] : (id ?? [])))
+  const query = linesQuery(contract, unread)
+  if (orders.length === 0 || !query) return edits
   const lines =
-    values.length === 0 ? [] : yield* lookups.attempt(LINES.resource, Stream.runCollect((yield* Rows).stream(query)))
-  const totals = lines && orderTotals([...lines], edits)
+    unread.length === 0 ? [] : yield* lookups.attempt(LINES.resource, Stream.runCollect((yield* Rows).stream(query)))
+  const totals = lines && orderTotals([...lines, ...orders.flatMap(({ proposed }) => proposed.orderLines ?? [])], edits)
   return edits.map((edit) =>
     needsOrderTotal(edit)
       ? { ...edit, row: { ...edit.row, total: totals?.get(edit) ?? { lines_total_minor: { masked: true } } } }

@@ -77,9 +77,10 @@ const stepsFor = Effect.fnUntraced(function* (
 export const reviewOf = Effect.fn("reviewOf")(function* (
   writes: ReadonlyArray<Proposed>,
   plan: Plan | undefined,
-  sampling?: Sampling
+  sampling?: Sampling,
+  shared?: Lookups
 ): Effect.fn.Return<Review, never, ReadServices> {
-  const lookups = yield* makeLookups
+  const lookups = shared ?? (yield* makeLookups)
   const [organization, { edits, steps, zones }, notes] = yield* Effect.all(
     [
       organizationOf(lookups),
