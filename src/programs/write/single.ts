@@ -16,7 +16,7 @@ import { fateOf, mayHaveHappened, NO_HISTORY, recordOf } from "../../domain/plan
 import { isPlanId, timeOfChange } from "../../domain/plans/ids.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
 import type { OpenChange } from "../../domain/plans/repeats.ts"
-import { kindOf } from "../../domain/plans/rows.ts"
+import { kindOf, targetIdOf } from "../../domain/plans/rows.ts"
 import { idempotencyKeyOf, ifMatchOf } from "../../domain/values.ts"
 import { ApiProblem, NotApplied, OutOfTime, type RowChanged, type ToolError } from "../../errors/ToolError.ts"
 import { steadyMillis } from "../../layers/CurrentCall.ts"
@@ -156,7 +156,10 @@ export const singleWrite = (operation: Operation, given: WriteArguments): Effect
     const path = yield* resolveTarget(operation, given)
     yield* fillPath(operation, path)
     // An update's body is read against its row. Any other is needed first, since it may name the rows.
-    const [early] = kindOf(operation) === "update" ? [] : yield* readBodies(operation, [{ body: given.body }])
+    const [early] =
+      kindOf(operation) === "update"
+        ? []
+        : yield* readBodies(operation, [{ body: given.body, id: targetIdOf(operation, path) }])
     const lock = key === undefined ? undefined : yield* lockKey(key)
     const seen = yield* firstReading({ operation, write: { path, body: early } })
     const reading = { seen, at: yield* steadyMillis }
@@ -190,11 +193,11 @@ export const singleWrite = (operation: Operation, given: WriteArguments): Effect
     const written = yield* Effect.gen(function* () {
       if (ifMatch !== undefined) yield* checkTag(write, seen)
       const writes = [{ index: 0, operation, write, row }]
-      const question = yield* questionAbout(writes)
       const isAsked = (yield* WritePolicy).permissions.confirm
-      const checkLines = isAsked ? yield* (yield* orderLines).watchLines(writes) : Effect.void
+      const watched = isAsked ? yield* (yield* orderLines).watchLines(writes) : undefined
+      const question = yield* questionAbout(watched?.asShown ?? writes)
       const { finish, perform } = yield* (yield* Writer).admit({ ...change, writes, question })
-      yield* checkLines
+      if (watched) yield* watched.check
       const readAgain: ReadyWrite["readRow"] = (expecting) =>
         seen._tag === "Blind"
           ? Effect.succeed(BLIND)
