@@ -7,6 +7,7 @@ import { referenceOf } from "../query/references.ts"
 import { timeZone } from "../settings/typed.ts"
 import { decimalsOf } from "../values/decimals.ts"
 import { canonicalKey } from "../values.ts"
+import { oncePerKey } from "./format.ts"
 import type { Value } from "./Review.ts"
 
 /** What a row's values are read in. */
@@ -31,8 +32,11 @@ export const currencyIn = (row: Row): string | null => {
   return typeof code === "string" && /^[A-Z]{3}$/.test(code) ? code : null
 }
 
+/** Judging a name builds a formatter, and every row of a plan asks. */
+const zoneNamed = oncePerKey((name) => timeZone(name))
+
 export const asZone = (name: unknown): string | undefined =>
-  typeof name === "string" ? Either.getOrUndefined(timeZone(name)) : undefined
+  typeof name === "string" ? Either.getOrUndefined(zoneNamed(name)) : undefined
 
 /** A field, with the operation whose contract describes it. */
 interface Described {
