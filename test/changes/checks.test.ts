@@ -206,3 +206,17 @@ test("the lines of an order are read once for its total and for the check that t
   await error("xos_action", approval)
   expect(asked).toEqual([[true, 2]])
 })
+
+test("the question about an undo names the rows that it leaves", async () => {
+  const { apply, plan, row, run } = await planning()
+  const planned = await plan([
+    { operation_id: "records.transition", id: "REC-1", body: { to_state: "Active" } },
+    { operation_id: "shifts.delete", id: row("shifts").id },
+    { operation_id: "records.update", id: "REC-2", body: { title: "Moved" } }
+  ])
+  await apply(planned)
+  const { stdout } = await run(["undo", planned.plan_id, "--write", "all"])
+  expect(stdout).toContain("an action is not undone («Load-in: Main Stage decking»)")
+  expect(stdout).toContain("(«RIGGER, 2027-06-14T12:00Z»)")
+  expect(stdout).not.toMatch(/[\da-f]{8}-[\da-f]{4}-/)
+})

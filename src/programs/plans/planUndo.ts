@@ -4,10 +4,11 @@ import { groupBy, type Row } from "../../domain/json.ts"
 import type { Observation } from "../../domain/plans/findings.ts"
 import { extentOf, type History } from "../../domain/plans/history.ts"
 import { isPlanId } from "../../domain/plans/ids.ts"
-import { type Irreversible, type Reversible, reversalOf } from "../../domain/plans/reversal.ts"
+import { type Reversible, reversalOf } from "../../domain/plans/reversal.ts"
 import { kindOf, targetIdOf } from "../../domain/plans/rows.ts"
-import { draftUndo, type LeftAlone, rowKeyIn } from "../../domain/plans/undo.ts"
-import { counted, listed, quote } from "../../domain/text.ts"
+import { draftUndo, rowKeyIn } from "../../domain/plans/undo.ts"
+import { leavesOf } from "../../domain/review/leaves.ts"
+import { counted, quote } from "../../domain/text.ts"
 import { canonicalKey } from "../../domain/values.ts"
 import { InvalidParams, type ToolError } from "../../errors/ToolError.ts"
 import { Catalog } from "../../layers/Catalog.ts"
@@ -70,12 +71,6 @@ const unknownPart = Effect.fnUntraced(function* (changeId: string, history: Hist
   return [{ operation_id: "unknown", id: null, why }]
 })
 
-const inSentences = (left: ReadonlyArray<Irreversible | LeftAlone>): ReadonlyArray<string> =>
-  [...groupBy(left, ({ operation_id, why }) => `${operation_id}: ${why}`)].map(([what, alike]) => {
-    const ids = alike.flatMap(({ id }) => id ?? [])
-    return `${what} (${ids.length > 0 ? listed(ids, 3) : counted(alike.length, "write")})`
-  })
-
 /** Plans the reverse of a plan or a single write. */
 export const planUndo = Effect.fn("planUndo")(function* (
   changeId: string,
@@ -118,7 +113,7 @@ export const planUndo = Effect.fn("planUndo")(function* (
     undoes: changeId,
     undoes_writes: writes,
     undoes_attempts: attempts,
-    leaves: inSentences([...irreversible, ...conflicts])
+    leaves: leavesOf([...irreversible, ...conflicts], history)
   })
   const alike = [...groupBy(irreversible, ({ operation_id, why }) => `${operation_id} ${why}`).values()]
   return {
