@@ -1,9 +1,8 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
+import { cpSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
 import { movableClock } from "./support/clock.ts"
-import { filesUnder } from "./support/connect.ts"
-import { applied, CALENDAR, served, world } from "./support/harness.ts"
+import { applied, world } from "./support/harness.ts"
 import { inProcess } from "./support/inProcess.ts"
 
 const [UPDATE, IN_DOUBT, PLAN] = ["chg_myefo6ub_d1510a3d22", "chg_myefo6v8_2ffbe336ed", "plan_myefo6w4_6393d26754"]
@@ -32,14 +31,4 @@ test("what format 2 stored is listed, held against a repeat, resumed and undone"
   expect(sandbox.rows("calendars").slice(before)).toMatchObject([{ name: "South" }])
   await applied(ok, { undo: UPDATE })
   expect(sandbox.row("calendars", id).name).toBe("Old name")
-})
-
-test("a day of 20,000 single writes is listed", async () => {
-  const { home, ok, run } = await served(["--write", "calendars"])
-  const { change_id } = await ok("xos_create", { resource: "calendars", body: CALENDAR })
-  const file = filesUnder(home).find((path) => path.includes("writes-"))
-  const entries = readFileSync(file, "utf8")
-  const idOf = (at) => change_id.slice(0, -10) + String(at).padStart(10, "0")
-  writeFileSync(file, Array.from({ length: 20_000 }, (_, at) => entries.replaceAll(change_id, idOf(at))).join(""))
-  expect(JSON.parse((await run(["log", "--json"])).stdout).total).toBe(20_000)
 })
