@@ -39,11 +39,14 @@ export const tryLockFile = Effect.fnUntraced(function* (
   // The library notices a takeover up to a second late. Each holder's own token shows it at once.
   const [holder, token] = [`${path}.holder`, randomName()]
   const unlock = Effect.ignore(Effect.tryPromise(() => release()))
-  const isHeld = Effect.match(fs.readFileString(holder), {
-    onSuccess: (text) => text === token,
-    onFailure: () => false
-  })
+  const isOurs = Effect.map(fs.readFileString(holder), (text) => text === token)
   yield* Effect.tapError(fs.writeFileString(holder, token, { mode: PRIVATE_FILE }), () => unlock)
-  yield* Effect.addFinalizer(() => Effect.whenEffect(Effect.zipRight(Effect.ignore(fs.remove(holder)), unlock), isHeld))
-  return { isHeld }
+  yield* Effect.addFinalizer(() =>
+    Effect.matchEffect(isOurs, {
+      onSuccess: (ours) => (ours ? Effect.zipRight(Effect.ignore(fs.remove(holder)), unlock) : Effect.void),
+      // The library keeps a lock fresh until it is released, so this one would shut everyone out while the process lives.
+      onFailure: () => unlock
+    })
+  )
+  return { isHeld: Effect.orElseSucceed(isOurs, () => false) }
 }, Effect.uninterruptible)
