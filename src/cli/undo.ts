@@ -1,3 +1,4 @@
+import { constants } from "node:os"
 import * as Effect from "effect/Effect"
 import { refuse } from "../domain/checked.ts"
 import { asArray, asRow, asText, type Row } from "../domain/json.ts"
@@ -17,6 +18,7 @@ import { planUndo } from "../programs/plans/planUndo.ts"
 import { reviewOfPlan } from "../programs/review/review.ts"
 import type { CommandLine } from "./commandLine.ts"
 import { isAtTerminal, print, type Report, saysYes, tell } from "./print.ts"
+import { nextSignal } from "./signals.ts"
 
 const AT_A_TERMINAL: Sampling = { upTo: 20, otherwise: 5 }
 const ROWS_NAMED = 20
@@ -75,8 +77,7 @@ const isSideEffect = ({ why }: Row): boolean => EFFECTS.some(({ text }) => text 
 
 const ending = (status: number, ...lines: ReadonlyArray<string>): Report => ({ json: undefined, lines, status })
 
-/** Shows the reverse of a change, and applies it after a yes. The status is 0 only if every write is reversed. */
-export const undo = Effect.fnUntraced(function* (
+const showAndApply = Effect.fnUntraced(function* (
   changeId: string | undefined,
   flags: CommandLine["flags"]
 ): Effect.fn.Return<Report, ToolError, Services | Credential> {
@@ -104,3 +105,18 @@ export const undo = Effect.fnUntraced(function* (
   const done = `${counted(review.writes, "write")} applied, as ${planId}.`
   return isWhole ? ending(0, "", `Undone: ${done}`) : ending(1, "", `Undone in part: ${done} The rest is listed above.`)
 })
+
+const stopped: Effect.Effect<Report> = Effect.gen(function* () {
+  const signal = yield* nextSignal("SIGINT", "SIGTERM", "SIGHUP")
+  yield* tell("stopping, once the writes that have left are journalled. Ctrl-C again quits at once.")
+  return ending(128 + constants.signals[signal], "", "Stopped. Run the command again for what is left.")
+})
+
+/**
+ * Shows the reverse of a change, and applies it after a yes. The status is 0 only if every write is reversed. A signal
+ * interrupts the work, which sends nothing more, journals what has left and gives back its locks.
+ */
+export const undo = (
+  changeId: string | undefined,
+  flags: CommandLine["flags"]
+): Effect.Effect<Report, ToolError, Services | Credential> => Effect.raceFirst(showAndApply(changeId, flags), stopped)
