@@ -101,6 +101,17 @@ describe("a call over HTTP", () => {
   })
 })
 
+it("a server whose fiber is interrupted still answers a quick call", async () => {
+  const { inject, serveHere, writes } = await company([PLANNER])
+  const server = await serveHere()
+  const ana = await server.as("ana")
+  inject(isWrite, stall(300))
+  const quick = ana.call("xos_create", createCalendar("Quick"))
+  await until(() => writes().length === 1)
+  await server.close()
+  expect((await quick).kind).toBe("ok")
+})
+
 describe("SIGTERM", () => {
   it("answers a quick call, journals a slow write, and tells its client", async () => {
     const { inject, path, run, serve, writes } = await company([PLANNER])

@@ -1,4 +1,4 @@
-import { Effect, Layer, ManagedRuntime } from "effect"
+import { Deferred, Effect, Fiber, Layer, ManagedRuntime } from "effect"
 import { onTestFinished, vi } from "vitest"
 import { NodePlatformLayer, ServerLayer, stderrLogger, tools, XosConfig } from "../../src/index.ts"
 import { AuditLog } from "../../src/layers/AuditLog.ts"
@@ -68,7 +68,6 @@ export const company = async (people, more = {}, sandboxOptions = {}) => {
         Layer.provideMerge(clock.layer)
       )
     )
-    onTestFinished(() => runtime.dispose())
     const reload = () =>
       runtime.runPromise(
         Effect.flatMap(loadAccess({ path, environment: {} }), (access) =>
@@ -76,8 +75,16 @@ export const company = async (people, more = {}, sandboxOptions = {}) => {
         )
       )
     await reload()
-    const url = await runtime.runPromise(serveHttp({ host: "127.0.0.1", port: 0, publicOrigin: undefined }, tools))
-    return { ...reaching(url), events, reload, jump: clock.jump, close: () => runtime.dispose() }
+    const listening = await runtime.runPromise(Deferred.make<string>())
+    const serving = serveHttp({ host: "127.0.0.1", port: 0, publicOrigin: undefined }, tools).pipe(
+      Effect.intoDeferred(listening),
+      Effect.zipRight(Effect.never),
+      Effect.scoped,
+      runtime.runFork
+    )
+    const close = () => Effect.runPromise(Fiber.interrupt(serving)).then(() => runtime.dispose())
+    onTestFinished(close)
+    return { ...reaching(await runtime.runPromise(listening)), events, reload, jump: clock.jump, close }
   }
   return { ...made, keys, path, write, serve, serveHere }
 }

@@ -1,6 +1,12 @@
 import type * as Redacted from "effect/Redacted"
 import type { Permissions } from "../settings/options.ts"
-import type { Provider } from "./file.ts"
+
+/** Where people sign in. */
+export interface Provider {
+  readonly issuer: string
+  /** Undefined for the public URL of `/mcp`. */
+  readonly audience: string | undefined
+}
 
 /** Someone who may use a shared server, with their key in hand. */
 export interface Member {

@@ -31,12 +31,16 @@ const places = (most: number): Effect.Effect<Place<number>> =>
 const PRESENT_MILLIS = 10_000
 const NEVER = Number.NEGATIVE_INFINITY
 
-/** Gives the way to make one person's allowance. */
-export const shareAllowances: Effect.Effect<Effect.Effect<Allowance>> = Effect.gen(function* () {
+/** People's allowances know of each other, since nobody is slowed while they have the server to themselves. */
+export interface Allowances {
+  readonly makeShare: Effect.Effect<Allowance>
+}
+
+export const makeAllowances: Effect.Effect<Allowances> = Effect.gen(function* () {
   // The server's last request, and the last before it that was someone else's.
   const latest = yield* Ref.make({ by: Symbol(), at: NEVER, otherAt: NEVER })
 
-  return Effect.gen(function* () {
+  const makeShare = Effect.gen(function* () {
     const [own, lastTurn] = [Symbol(), yield* Ref.make(NEVER)]
     const [place, call] = [yield* places(LIMITS.requests), yield* places(LIMITS.calls)]
     const request = Effect.gen(function* () {
@@ -54,4 +58,5 @@ export const shareAllowances: Effect.Effect<Effect.Effect<Allowance>> = Effect.g
     })
     return { request, call }
   })
+  return { makeShare }
 })

@@ -1,4 +1,4 @@
-// The routes. Every request to /mcp meets the same checks in the same order: Host, Origin, token, then its person's desk.
+// The routes. Every request to /mcp meets the same checks in the same order: Host, Origin, token, then its person's limits.
 import type * as HttpApp from "@effect/platform/HttpApp"
 import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
@@ -8,14 +8,14 @@ import { isOwnHost, isOwnOrigin } from "../../domain/access/address.ts"
 import { Refused } from "../../errors/Refused.ts"
 import type { AuditLog } from "../../layers/AuditLog.ts"
 import { People, type Person } from "../../layers/People.ts"
-import type { Desk } from "./desk.ts"
 import { DOWNLOADS_PATH, type Downloads } from "./downloads.ts"
+import type { PersonSessions } from "./personSessions.ts"
 import { answerRefusal, METADATA_PATH } from "./refusals.ts"
 
 export interface Site {
   /** The public URL of `/mcp`. */
   readonly url: URL
-  readonly deskOf: (person: Person) => Effect.Effect<Desk>
+  readonly sessionsOf: (person: Person) => Effect.Effect<PersonSessions>
   readonly downloads: Downloads
   readonly isStopping: Effect.Effect<boolean>
 }
@@ -54,7 +54,7 @@ const download = ({ downloads }: Site, { method }: HttpServerRequest, path: stri
     ? downloads.respond(path)
     : HttpServerResponse.empty({ status: 405, headers: { allow: "GET, HEAD" } })
 
-const mcp = Effect.fnUntraced(function* ({ deskOf, url }: Site, { headers, method }: HttpServerRequest) {
+const mcp = Effect.fnUntraced(function* ({ sessionsOf, url }: Site, { headers, method }: HttpServerRequest) {
   const token = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1]
   if (token === undefined)
     return yield* new Refused({ reason: "no_token", detail: "Send a token as Authorization: Bearer <token>." })
@@ -62,8 +62,8 @@ const mcp = Effect.fnUntraced(function* ({ deskOf, url }: Site, { headers, metho
   // The server starts no conversation of its own, so it has no stream for a GET.
   if (method !== "POST" && method !== "DELETE")
     return yield* new Refused({ reason: "wrong_method", detail: "Send each message in a POST." })
-  const desk = yield* deskOf(person)
-  return yield* Effect.catchAll(method === "POST" ? desk.post : desk.delete, (refused) =>
+  const sessions = yield* sessionsOf(person)
+  return yield* Effect.catchAll(method === "POST" ? sessions.post : sessions.delete, (refused) =>
     answerRefusal(refused, url, person.name)
   )
 })

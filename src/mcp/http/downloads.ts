@@ -8,7 +8,9 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as ExecutionStrategy from "effect/ExecutionStrategy"
 import * as Exit from "effect/Exit"
+import * as HashMap from "effect/HashMap"
 import * as Option from "effect/Option"
+import * as Ref from "effect/Ref"
 import * as Schedule from "effect/Schedule"
 import * as Scope from "effect/Scope"
 import { LIMITS } from "../../domain/access/limits.ts"
@@ -37,7 +39,7 @@ interface Download {
 }
 
 export interface Downloads {
-  readonly exportsOf: (person: Person) => Exports["Type"]
+  readonly exportsOf: (person: Person) => Effect.Effect<Exports["Type"]>
   readonly respond: (path: string) => Effect.Effect<HttpServerResponse.HttpServerResponse, Refused, AuditLog>
   readonly removeEnded: Effect.Effect<void>
 }
@@ -61,16 +63,14 @@ export const makeDownloads = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Downloads, never, XosConfig | FileSystem | Scope.Scope> {
   const [{ exportDir, folders }, fs] = [yield* XosConfig, yield* FileSystem]
   const folder = exportDir ?? (folders ? join(folders.state, "exports") : tmpdir())
-  const live = new Map<string, Download>()
+  const bySecret = yield* Ref.make(HashMap.empty<string, Download>())
+  const live = Effect.map(Ref.get(bySecret), HashMap.toValues)
   yield* Effect.forkScoped(Effect.repeat(removeLeftovers(fs, folder), Schedule.spaced(LIFE_MILLIS)))
 
-  const removeEnded = Effect.flatMap(steadyMillis, (now) =>
-    Effect.forEach(
-      [...live.values()].filter(({ endsAt }) => endsAt <= now),
-      ({ scope }) => Scope.close(scope, Exit.void),
-      { discard: true }
-    )
-  )
+  const removeEnded = Effect.gen(function* () {
+    const now = yield* steadyMillis
+    for (const { endsAt, scope } of yield* live) if (endsAt <= now) yield* Scope.close(scope, Exit.void)
+  })
 
   const keep = Effect.fnUntraced(function* (
     owner: Person,
@@ -84,14 +84,16 @@ export const makeDownloads = Effect.fnUntraced(function* (
     )
     const [file, secret] = [join(own, "export"), randomBytes(32).toString("base64url")]
     yield* fs.writeFile(file, content, { mode: PRIVATE_FILE })
-    live.set(secret, { owner, name, file, size: content.length, endsAt: (yield* steadyMillis) + LIFE_MILLIS, scope })
-    yield* Effect.addFinalizer(() => Effect.sync(() => live.delete(secret)))
+    const download = { owner, name, file, size: content.length, endsAt: (yield* steadyMillis) + LIFE_MILLIS, scope }
+    yield* Effect.acquireRelease(Ref.update(bySecret, HashMap.set(secret, download)), () =>
+      Ref.update(bySecret, HashMap.remove(secret))
+    )
     return { url: `${origin}${DOWNLOADS_PATH}${secret}/${encoded(name)}` }
   })
 
-  const save = Effect.fnUntraced(function* (owner: Person, name: string, content: Uint8Array) {
+  const save = Effect.fn("Exports.save")(function* (owner: Person, name: string, content: Uint8Array) {
     yield* removeEnded
-    if ([...live.values()].filter((download) => download.owner === owner).length >= LIMITS.downloads)
+    if ((yield* live).filter((download) => download.owner === owner).length >= LIMITS.downloads)
       return yield* new InvalidParams({
         message: `One person may have ${LIMITS.downloads} exports at a time. Each ends ${LIMITS.downloadMinutes} minutes after it was made; try again then.`
       })
@@ -100,21 +102,25 @@ export const makeDownloads = Effect.fnUntraced(function* (
     return yield* Scope.extend(keep(owner, name, content, scope), scope).pipe(
       Effect.onError(() => Scope.close(scope, Exit.void)),
       Effect.mapError(
-        ({ message }) =>
-          new InvalidConfiguration({ detail: `The export was not kept: ${message}. The admin can set --export-dir.` })
+        (cause) =>
+          new InvalidConfiguration({
+            detail: `The export was not kept: ${cause.message}. The admin can set --export-dir.`,
+            cause
+          })
       )
     )
   }, Effect.uninterruptible)
 
   return {
     removeEnded,
-    exportsOf: (owner) => {
-      const oneAtATime = Effect.unsafeMakeSemaphore(1)
-      return { save: (name, content) => oneAtATime.withPermits(1)(save(owner, name, content)) }
-    },
+    exportsOf: (owner) =>
+      Effect.map(Effect.makeSemaphore(1), (oneAtATime) => ({
+        save: (name, content) => oneAtATime.withPermits(1)(save(owner, name, content))
+      })),
     respond: Effect.fnUntraced(function* (path) {
       yield* removeEnded
-      const download = live.get(path.slice(DOWNLOADS_PATH.length).split("/")[0] ?? "")
+      const [secret = ""] = path.slice(DOWNLOADS_PATH.length).split("/")
+      const download = Option.getOrUndefined(HashMap.get(yield* Ref.get(bySecret), secret))
       if (!download) return yield* new Refused({ reason: "not_found", detail: "This link has ended. Export again." })
       yield* (yield* AuditLog).record({ event: "download", person: download.owner.name })
       return HttpServerResponse.stream(fs.stream(download.file), {

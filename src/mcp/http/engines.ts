@@ -7,23 +7,28 @@ import { SqlEngine } from "../../layers/SqlEngine.ts"
 
 type Engine = SqlEngine["Type"]
 
-/**
- * Two SQL engines, of which a person holds one at most, so that one person's runaway queries leave the other free. An
- * engine starts on first use, and the second is used only while the first is busy. Gives the way to make a person's.
- */
-export const shareEngines: Effect.Effect<Effect.Effect<Engine>, never, SqlEngine | Scope.Scope> = Effect.gen(
-  function* () {
-    const first = yield* SqlEngine
-    const second = Context.get(yield* Layer.build(Layer.fresh(SqlEngine.layer)), SqlEngine)
-    const [places, isFirstBusy] = [yield* Effect.makeSemaphore(2), yield* Ref.make(false)]
-    const transaction: Engine["transaction"] = (now, use) =>
-      Effect.acquireUseRelease(
-        Ref.getAndSet(isFirstBusy, true),
-        (wasBusy) => (wasBusy ? second : first).transaction(now, use),
-        (wasBusy) => (wasBusy ? Effect.void : Ref.set(isFirstBusy, false))
-      ).pipe(places.withPermits(1))
-    return Effect.map(Effect.makeSemaphore(1), (own) => ({
-      transaction: (now, use) => own.withPermits(1)(transaction(now, use))
+/** Two SQL engines, of which a person holds one at most, so that one person's runaway queries leave the other free. */
+export interface Engines {
+  readonly makeShare: Effect.Effect<Engine>
+}
+
+/** An engine starts on first use, and the spare is used only while the main one is busy. */
+export const makeEngines: Effect.Effect<Engines, never, SqlEngine | Scope.Scope> = Effect.gen(function* () {
+  const main = yield* SqlEngine
+  const spare = Context.get(yield* Layer.build(Layer.fresh(SqlEngine.layer)), SqlEngine)
+  const twoAtATime = yield* Effect.makeSemaphore(2)
+  const isMainBusy = yield* Ref.make(false)
+
+  const take = Effect.map(Ref.getAndSet(isMainBusy, true), (wasBusy) => (wasBusy ? spare : main))
+  const giveBack = (engine: Engine): Effect.Effect<void> => (engine === main ? Ref.set(isMainBusy, false) : Effect.void)
+
+  return {
+    makeShare: Effect.map(Effect.makeSemaphore(1), (oneAtATime) => ({
+      transaction: (now, use) =>
+        Effect.acquireUseRelease(take, (engine) => engine.transaction(now, use), giveBack).pipe(
+          twoAtATime.withPermits(1),
+          oneAtATime.withPermits(1)
+        )
     }))
   }
-)
+})

@@ -2,11 +2,14 @@ import { createServer } from "node:http"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as HttpMiddleware from "@effect/platform/HttpMiddleware"
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
+import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Ref from "effect/Ref"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import { type Address, originOf } from "../../domain/access/address.ts"
+import type { Access } from "../../domain/access/members.ts"
 import { asRow } from "../../domain/json.ts"
 import { InvalidConfiguration } from "../../errors/ToolError.ts"
 import type { AuditLog } from "../../layers/AuditLog.ts"
@@ -14,8 +17,8 @@ import { People, type SharedServices } from "../../layers/People.ts"
 import type { Services } from "../../layers/services.ts"
 import type { Tool } from "../../tools/defineTool.ts"
 import { appFor } from "./app.ts"
-import { makeDesks } from "./desks.ts"
 import { makeDownloads } from "./downloads.ts"
+import { makeSessionsByPerson } from "./sessionsByPerson.ts"
 import { makeUnderway } from "./underway.ts"
 
 // An idle connection outlasts the minute for which proxies keep theirs, so that they never reuse one that has closed.
@@ -31,12 +34,18 @@ const TIME_TO_ANSWER = "1500 millis"
 const TIME_TO_JOURNAL = "2800 millis"
 const TIME_TO_FLUSH = "200 millis"
 
+const NO_ACCESS: Access = { provider: undefined, members: [] }
+
 const cannotListen = ({ host, port }: Address, cause: unknown): InvalidConfiguration => {
   const { code } = asRow(cause)
   const fix =
     code === "EADDRINUSE" ? "Another program has that port; choose one with --port." : "Check --host and --port."
-  return new InvalidConfiguration({ detail: `Cannot listen on ${originOf(host, port)} (${code}). ${fix}` })
+  return new InvalidConfiguration({ detail: `Cannot listen on ${originOf(host, port)} (${code}). ${fix}`, cause })
 }
+
+/** A timeout has to interrupt, and a finalizer must not be interrupted. So the wait runs in a fiber of its own. */
+const waitAtMost = (time: Duration.DurationInput, waiting: Effect.Effect<void>): Effect.Effect<void> =>
+  Effect.asVoid(Effect.flatMap(Effect.fork(Effect.interruptible(Effect.timeoutOption(waiting, time))), Fiber.await))
 
 /** Serves the tools to `People` over Streamable HTTP until the scope closes. Gives the URL of `/mcp` where it listens. */
 export const serveHttp = Effect.fnUntraced(function* (
@@ -55,10 +64,10 @@ export const serveHttp = Effect.fnUntraced(function* (
   const tracked = tools.map((tool) => ({ ...tool, call: (given: unknown) => work.track(tool.call(given)) }))
 
   const downloads = yield* makeDownloads(url.origin)
-  const { closeIdleSessions, deskOf } = yield* makeDesks(tracked, downloads)
+  const { closeIdleSessions, sessionsOf } = yield* makeSessionsByPerson(tracked, downloads)
 
   yield* server
-    .serve(appFor({ url, deskOf, downloads, isStopping: Ref.get(stopping) }), (handled) => requests.track(handled))
+    .serve(appFor({ url, sessionsOf, downloads, isStopping: Ref.get(stopping) }), (handled) => requests.track(handled))
     .pipe(HttpMiddleware.withTracerDisabledWhenEffect(() => true))
   // There are no WebSockets here. With no listener, Node serves a request that offers an upgrade like any other.
   node.removeAllListeners("upgrade")
@@ -74,11 +83,13 @@ export const serveHttp = Effect.fnUntraced(function* (
   yield* Effect.addFinalizer(() =>
     Effect.gen(function* () {
       yield* Ref.set(stopping, true)
-      yield* Effect.timeoutOption(requests.ended, TIME_TO_ANSWER)
-      const dismissing = yield* Effect.forkDaemon(Effect.ignore(people.replace({ provider: undefined, members: [] })))
-      yield* Effect.timeoutOption(Effect.zipRight(dismissing.await, work.ended), TIME_TO_JOURNAL)
-      yield* Effect.timeoutOption(requests.ended, TIME_TO_FLUSH)
-    }).pipe(Effect.interruptible, Effect.ensuring(Effect.sync(() => node.close().closeAllConnections())))
+      yield* waitAtMost(TIME_TO_ANSWER, requests.ended)
+      // A daemon, so that a write which outlasts the wait is left to go on.
+      const dismissing = yield* Effect.forkDaemon(Effect.interruptible(people.replace(NO_ACCESS)))
+      yield* waitAtMost(TIME_TO_JOURNAL, Effect.zipRight(Fiber.await(dismissing), work.ended))
+      yield* waitAtMost(TIME_TO_FLUSH, requests.ended)
+      yield* Effect.sync(() => node.close().closeAllConnections())
+    })
   )
   return `${origin}/mcp`
 })

@@ -21,7 +21,8 @@ import { cancelledIdOf, isRequest } from "../messages.ts"
 import { serveOn } from "../server.ts"
 import { SessionTransport, type Waiting } from "./SessionTransport.ts"
 
-export type Answering = Effect.Effect<
+/** Gives the response to the current HTTP request. */
+export type Handler = Effect.Effect<
   HttpServerResponse.HttpServerResponse,
   Refused,
   HttpServerRequest | Scope.Scope | AuditLog
@@ -30,7 +31,7 @@ export type Answering = Effect.Effect<
 export interface Session {
   readonly id: string
   /** Hands a message to the server. A request is cancelled if its response closes before the reply. */
-  readonly answer: (message: Row) => Answering
+  readonly answer: (message: Row) => Handler
   /** How long it has had no request; 0 while one is open. */
   readonly idleMillis: Effect.Effect<number>
   readonly close: Effect.Effect<void>

@@ -1,4 +1,6 @@
 import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import * as SubscriptionRef from "effect/SubscriptionRef"
 
 /** Work that is under way, and the wait for its end. */
 export interface Underway {
@@ -6,10 +8,12 @@ export interface Underway {
   readonly ended: Effect.Effect<void>
 }
 
-const EVERY_PLACE = Number.MAX_SAFE_INTEGER
-
-/** Each piece of work holds one permit, so all of them are free only when none is left. */
-export const makeUnderway: Effect.Effect<Underway> = Effect.map(Effect.makeSemaphore(EVERY_PLACE), (places) => ({
-  track: places.withPermits(1),
-  ended: places.withPermits(EVERY_PLACE)(Effect.void)
+export const makeUnderway: Effect.Effect<Underway> = Effect.map(SubscriptionRef.make(0), (running) => ({
+  track: (work) =>
+    Effect.acquireUseRelease(
+      SubscriptionRef.update(running, (count) => count + 1),
+      () => work,
+      () => SubscriptionRef.update(running, (count) => count - 1)
+    ),
+  ended: Stream.runDrain(Stream.takeUntil(running.changes, (count) => count === 0))
 }))

@@ -1,10 +1,13 @@
-// All that the HTTP side keeps for one person. A session is looked up only here, so nobody can reach another's.
+// One person's MCP sessions. A session is looked up only here, so nobody can reach another's.
 import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as ExecutionStrategy from "effect/ExecutionStrategy"
 import * as Fiber from "effect/Fiber"
+import * as HashMap from "effect/HashMap"
+import * as Option from "effect/Option"
+import * as Ref from "effect/Ref"
 import * as Runtime from "effect/Runtime"
 import * as Scope from "effect/Scope"
 import { LIMITS } from "../../domain/access/limits.ts"
@@ -16,58 +19,57 @@ import type { Tool } from "../../tools/defineTool.ts"
 import { isRequest } from "../messages.ts"
 import type { Allowance } from "./allowance.ts"
 import { readMessage } from "./body.ts"
-import { type Answering, openSession, type Session } from "./session.ts"
+import { type Handler, openSession, type Session } from "./session.ts"
 
-export interface Desk {
-  readonly post: Answering
-  readonly delete: Answering
-  readonly closeIdleSessions: Effect.Effect<void>
+export interface PersonSessions {
+  readonly post: Handler
+  readonly delete: Handler
+  readonly closeIdle: Effect.Effect<void>
 }
 
 const EXPIRES_AFTER_MILLIS = LIMITS.sessionIdleMinutes * 60_000
 /** Many clients never end a session. At the limit, one that has been idle this long makes way for a new one. */
 const MAKES_WAY_AFTER_MILLIS = 60_000
 
-export const makeDesk = Effect.fnUntraced(function* (
+export const makePersonSessions = Effect.fnUntraced(function* (
   person: Person,
   tools: ReadonlyArray<Tool<Services>>,
   allowance: Allowance,
   server: Runtime.Runtime<never>
-): Effect.fn.Return<Desk> {
+): Effect.fn.Return<PersonSessions> {
   const opening = yield* Effect.makeSemaphore(1)
-  const sessions = new Map<string, Session>()
+  const sessions = yield* Ref.make(HashMap.empty<string, Session>())
+  const isClosed = yield* Ref.make(false)
   // Each session may wait for a write to be journalled, so they close side by side.
   const owner = { ...person, scope: yield* Scope.fork(person.scope, ExecutionStrategy.parallel) }
-  let isClosed = false
-  yield* Scope.addFinalizer(
-    person.scope,
-    Effect.sync(() => {
-      isClosed = true
-      sessions.clear()
-    })
-  )
+  yield* Scope.addFinalizer(person.scope, Effect.zipRight(Ref.set(isClosed, true), Ref.set(sessions, HashMap.empty())))
 
-  const close = (session: Session): Effect.Effect<void> =>
-    Effect.uninterruptible(Effect.suspend(() => (sessions.delete(session.id) ? session.close : Effect.void)))
+  const close = Effect.fnUntraced(function* (session: Session) {
+    const before = yield* Ref.getAndUpdate(sessions, HashMap.remove(session.id))
+    if (HashMap.has(before, session.id)) yield* session.close
+  }, Effect.uninterruptible)
 
   /** The longest idle first. */
-  const idleFor = (millis: number): Effect.Effect<ReadonlyArray<Session>> =>
-    Effect.suspend(() =>
-      Effect.forEach([...sessions.values()], (session) => Effect.map(session.idleMillis, (idle) => ({ session, idle })))
-    ).pipe(
-      Effect.map((all) => all.filter(({ idle }) => idle >= millis).sort((a, b) => b.idle - a.idle)),
-      Effect.map((idle) => idle.map(({ session }) => session))
+  const idleFor = Effect.fnUntraced(function* (millis: number) {
+    const all = yield* Effect.forEach(HashMap.values(yield* Ref.get(sessions)), (session) =>
+      Effect.map(session.idleMillis, (idle) => ({ session, idle }))
     )
+    return all
+      .filter(({ idle }) => idle >= millis)
+      .sort((a, b) => b.idle - a.idle)
+      .map(({ session }) => session)
+  })
 
   const open = Effect.gen(function* () {
-    if (isClosed) return yield* new Refused({ reason: "try_again", detail: "Your access has just changed. Try again." })
-    if (sessions.size >= LIMITS.sessions) {
+    if (yield* Ref.get(isClosed))
+      return yield* new Refused({ reason: "try_again", detail: "Your access has just changed. Try again." })
+    if (HashMap.size(yield* Ref.get(sessions)) >= LIMITS.sessions) {
       const [idlest] = yield* idleFor(MAKES_WAY_AFTER_MILLIS)
       const detail = `One person may have ${LIMITS.sessions} sessions. End one, or wait until one has been idle for a minute.`
       yield* idlest ? close(idlest) : new Refused({ reason: "too_many_sessions", detail })
     }
     const session = yield* openSession(owner, tools)
-    sessions.set(session.id, session)
+    yield* Ref.update(sessions, HashMap.set(session.id, session))
     return session
   }).pipe(opening.withPermits(1))
 
@@ -76,7 +78,7 @@ export const makeDesk = Effect.fnUntraced(function* (
     if (id === undefined)
       return yield* new Refused({ reason: "bad_request", detail: "Send initialize first, then its Mcp-Session-Id." })
     const detail = "This session has ended, or is not yours. Start a new one with initialize."
-    const session = sessions.get(id)
+    const session = Option.getOrUndefined(HashMap.get(yield* Ref.get(sessions), id))
     if (session && (yield* session.idleMillis) < EXPIRES_AFTER_MILLIS) return session
     return yield* new Refused({ reason: "unknown_session", detail })
   })
@@ -93,13 +95,11 @@ export const makeDesk = Effect.fnUntraced(function* (
     post: Effect.flatMap(
       Effect.zipRight(allowance.request, readMessage),
       Either.match({
-        onLeft: (error): Answering => HttpServerResponse.unsafeJson(error, { status: 400 }),
+        onLeft: (error): Handler => HttpServerResponse.unsafeJson(error, { status: 400 }),
         onRight: answer
       })
     ),
     delete: Effect.as(Effect.flatMap(namedSession, close), HttpServerResponse.empty({ status: 200 })),
-    closeIdleSessions: Effect.flatMap(idleFor(EXPIRES_AFTER_MILLIS), (idle) =>
-      Effect.forEach(idle, close, { discard: true })
-    )
+    closeIdle: Effect.flatMap(idleFor(EXPIRES_AFTER_MILLIS), (idle) => Effect.forEach(idle, close, { discard: true }))
   }
 })
