@@ -1,7 +1,8 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type { PersonEntry, Provider } from "../domain/access/file.ts"
+import type { PersonEntry } from "../domain/access/file.ts"
+import type { Provider } from "../domain/access/members.ts"
 import type { Contract } from "../domain/contract/Contract.ts"
 import { withoutKey } from "../domain/settings/connection.ts"
 import { counted, quote } from "../domain/text.ts"
@@ -9,7 +10,7 @@ import type { InvalidConfiguration } from "../errors/ToolError.ts"
 import { Catalog } from "../layers/Catalog.ts"
 import { XosConfig } from "../layers/Config.ts"
 import { asCall } from "../layers/CurrentCall.ts"
-import { downloadKeys, personMaker, type SharedServices } from "../layers/People.ts"
+import { downloadKeys, makePerson, type SharedServices } from "../layers/People.ts"
 import { type AccessSource, faultInNames, readAccessFile, withKey } from "../programs/access/load.ts"
 import { checkFolders, checkKey, findingsOnContract } from "./doctor.ts"
 import { type Finding, fail, NOT_REACHED, ok, reportOn } from "./doctorFindings.ts"
@@ -24,7 +25,7 @@ const checkProvider = (provider: Provider | undefined): Effect.Effect<Finding, n
   const audience = provider.audience === undefined ? "the public URL of /mcp" : quote(provider.audience, 200)
   return Effect.match(downloadKeys(provider.issuer), {
     onSuccess: ({ keys }) => ok(`It publishes ${counted(keys.length, "key")}. Its tokens must be for ${audience}.`),
-    onFailure: fail
+    onFailure: ({ detail }) => fail(detail)
   })
 }
 
@@ -32,7 +33,7 @@ const checkPerson = Effect.fnUntraced(
   function* (source: AccessSource, entry: PersonEntry, contract: Contract | undefined) {
     const member = yield* withKey(source, entry)
     if (!contract) return NOT_REACHED
-    const { services } = yield* personMaker()(member)
+    const { services } = yield* makePerson(member)
     const { identity, key = NOT_REACHED } = yield* Effect.provide(asCall(checkKey(contract)), services)
     const { detail, status } = key.status === "ok" && identity ? identity : key
     return { status, detail: withoutKey(member.apiKey, detail) }

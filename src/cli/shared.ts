@@ -7,7 +7,7 @@ import { matchName, unknownName } from "../domain/names.ts"
 import { listed } from "../domain/text.ts"
 import { InvalidConfiguration } from "../errors/ToolError.ts"
 import type { Credential } from "../layers/Credential.ts"
-import { personMaker, type SharedServices } from "../layers/People.ts"
+import { makePerson, type SharedServices } from "../layers/People.ts"
 import { type AccessSource, readAccessFile, withKey } from "../programs/access/load.ts"
 import type { Command, CommandLine } from "./commandLine.ts"
 import { runCommand, show } from "./commands.ts"
@@ -38,7 +38,7 @@ const runAsPerson = Effect.fnUntraced(function* (
   const entry = yield* findPerson(yield* readAccessFile(source), line.flags.get("person"))
   // `policy` never sends the key, so an admin can run it without being able to read any.
   const member = command === "policy" ? { ...entry, apiKey: Redacted.make("unused") } : yield* withKey(source, entry)
-  const { services } = yield* personMaker()(member)
+  const { services } = yield* makePerson(member)
   return yield* Effect.provide(runCommand(command, line), services)
 })
 

@@ -16,6 +16,7 @@ import { sha256 } from "./files.ts"
 import { dailyTally } from "./internal/access/dailyTally.ts"
 import { type Issuer, makeIssuer } from "./internal/access/issuer.ts"
 import { ownIdempotency } from "./internal/access/ownIdempotency.ts"
+import { cachedSuccess } from "./internal/cachedSuccess.ts"
 import { Pacer, SharedPacer } from "./Pacer.ts"
 import { callerLayer, type ServerServices, type Services } from "./services.ts"
 import { Tally } from "./WriteCount.ts"
@@ -59,19 +60,19 @@ const fingerprintOf = (member: Member, { provider }: Access): string =>
 /** Like `Effect.cachedFunction`, but a failure is not kept. */
 const onceEach = <A, E, R>(
   make: (key: string) => Effect.Effect<A, E, R>
-): ((key: string) => Effect.Effect<A, E, R>) => {
-  const made = new Map<string, A>()
-  return (key) =>
-    Effect.suspend(() => Effect.fromNullable(made.get(key))).pipe(
-      Effect.orElse(() => Effect.tap(make(key), (value) => made.set(key, value)))
-    )
-}
+): Effect.Effect<(key: string) => Effect.Effect<A, E, R>> =>
+  Effect.map(
+    Effect.cachedFunction((key: string) => cachedSuccess(make(key))),
+    (cachedFor) => (key) => Effect.flatten(cachedFor(key))
+  )
 
-/** Makes people's services. Those who share a key share its pacer, and a count of writes stays with its name. */
-export const personMaker = (): ((member: Member) => Effect.Effect<Person, InvalidConfiguration, SharedServices>) => {
-  const pacerFor = onceEach(() => Pacer.make)
-  const tallyFor = onceEach(dailyTally)
-  return Effect.fnUntraced(function* (member) {
+type MakePerson = (member: Member) => Effect.Effect<Person, InvalidConfiguration, SharedServices>
+
+/** Of the people that one maker makes, those who share a key share its pacer, and a count of writes stays with its name. */
+const personMaker: Effect.Effect<MakePerson> = Effect.gen(function* () {
+  const pacerFor = yield* onceEach(() => Pacer.make)
+  const tallyFor = yield* onceEach(dailyTally)
+  return Effect.fnUntraced(function* (member: Member) {
     const { apiKey, name, permissions } = member
     const isCountedDaily = name !== undefined && permissions.maxWrites !== undefined
     const layer = callerLayer({ apiKey, ...permissions, ...(name !== undefined && { name }) }).pipe(
@@ -84,7 +85,10 @@ export const personMaker = (): ((member: Member) => Effect.Effect<Person, Invali
     const scope = yield* Scope.make()
     return { name: name ?? "local", services: Context.merge(yield* Effect.context<SharedServices>(), own), scope }
   })
-}
+})
+
+/** One person alone, for a command that acts as them. */
+export const makePerson: MakePerson = (member) => Effect.flatMap(personMaker, (make) => make(member))
 
 const dismiss = (people: Iterable<Person>): Effect.Effect<void> =>
   Effect.forEach(people, ({ scope }) => Scope.close(scope, Exit.void), { concurrency: "unbounded", discard: true })
@@ -108,31 +112,36 @@ export class People extends Context.Tag("xos-mcp/People")<
       const roster = yield* Effect.acquireRelease(Ref.make(NOBODY), (last) =>
         Effect.flatMap(Ref.get(last), ({ people }) => dismiss(people.values()))
       )
-      const [makePerson, oneAtATime] = [personMaker(), yield* Effect.makeSemaphore(1)]
+      const [newPerson, oneAtATime] = [yield* personMaker, yield* Effect.makeSemaphore(1)]
 
-      const replace = Effect.fn("People.replace")(function* (access: Access) {
-        const [was, url] = [yield* Ref.get(roster), access.provider?.issuer]
-        const entries = yield* Effect.forEach(
-          access.members,
-          Effect.fnUntraced(function* (member) {
-            const fingerprint = fingerprintOf(member, access)
-            return { ...member, fingerprint, person: was.people.get(fingerprint) ?? (yield* makePerson(member)) }
+      const replace = Effect.fn("People.replace")(
+        function* (access: Access) {
+          const [was, url] = [yield* Ref.get(roster), access.provider?.issuer]
+          const entries = yield* Effect.forEach(
+            access.members,
+            Effect.fnUntraced(function* (member) {
+              const fingerprint = fingerprintOf(member, access)
+              return { ...member, fingerprint, person: was.people.get(fingerprint) ?? (yield* newPerson(member)) }
+            })
+          )
+          const sameIssuer = url === was.issuer?.url ? was.issuer : undefined
+          const people = new Map(entries.map(({ fingerprint, person }) => [fingerprint, person]))
+          yield* Ref.set(roster, {
+            issuer: url === undefined ? undefined : (sameIssuer ?? (yield* makeIssuer(url))),
+            audience: access.provider?.audience,
+            people,
+            byToken: new Map(entries.map(({ person, tokenSha256 }) => [tokenSha256, person])),
+            bySubject: new Map(entries.map(({ person, subject }) => [subject, person]))
           })
-        )
-        const people = new Map(entries.map(({ fingerprint, person }) => [fingerprint, person]))
-        yield* Ref.set(roster, {
-          issuer: url === was.issuer?.url ? was.issuer : url === undefined ? undefined : yield* makeIssuer(url),
-          audience: access.provider?.audience,
-          people,
-          byToken: new Map(entries.map(({ person, tokenSha256 }) => [tokenSha256, person])),
-          bySubject: new Map(entries.map(({ person, subject }) => [subject, person]))
-        })
-        const gone = [...was.people].flatMap(([fingerprint, person]) => (people.has(fingerprint) ? [] : [person]))
-        yield* dismiss(gone)
-        return gone.map(({ name }) => name)
-      })
+          const gone = [...was.people].flatMap(([fingerprint, person]) => (people.has(fingerprint) ? [] : [person]))
+          yield* dismiss(gone)
+          return gone.map(({ name }) => name)
+        },
+        Effect.provide(shared),
+        oneAtATime.withPermits(1)
+      )
 
-      const identify: People["Type"]["identify"] = Effect.fnUntraced(function* (token, resource) {
+      const identify: People["Type"]["identify"] = Effect.fn("People.identify")(function* (token, resource) {
         const asked = yield* Ref.get(roster)
         // Looked up by its hash, so the time taken says nothing about any token.
         const holder = asked.byToken.get(sha256(token))
@@ -149,7 +158,7 @@ export class People extends Context.Tag("xos-mcp/People")<
       return People.of({
         issuer: Effect.map(Ref.get(roster), ({ issuer }) => issuer?.url),
         identify,
-        replace: (access) => oneAtATime.withPermits(1)(Effect.provide(replace(access), shared))
+        replace
       })
     })
   )

@@ -7,6 +7,7 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Ref from "effect/Ref"
 import type * as Scope from "effect/Scope"
+import type { Spending } from "../domain/access/spending.ts"
 import { PLAN_LIFE_MILLIS } from "../domain/plans/format.ts"
 import { type JournalUnavailable, WriteLimitReached } from "../errors/ToolError.ts"
 import { sha256 } from "./files.ts"
@@ -23,13 +24,6 @@ interface Payment {
   readonly at: number
   readonly holders: number
   readonly spent: boolean
-}
-
-/** Rows that were written. `key` is that of their payment, if another try at the write is free. */
-export interface Spending {
-  readonly at: number
-  readonly rows: number
-  readonly key: string | undefined
 }
 
 export interface Ledger {
@@ -167,7 +161,7 @@ export class WriteCount extends Context.Tag("xos-mcp/WriteCount")<
         left: Effect.gen(function* () {
           const [others, now] = [yield* elsewhere, yield* Clock.currentTimeMillis]
           return leftAfter(usedInAll(forget(yield* Ref.get(ledger), now - lastsMillis), others))
-        }),
+        }).pipe(Effect.withSpan("WriteCount.left")),
         reserve: Effect.fn("WriteCount.reserve")(function* (claims) {
           const at = yield* Clock.currentTimeMillis
           // Announced before looking, so that two processes cannot both take the last rows.

@@ -54,6 +54,7 @@ describe("the access file", () => {
       "fields in another spelling": fileWith()
         .replace("allow_delete", "allowDelete")
         .replace("max_writes", "Max-Writes"),
+      "null for a field left out": fileWith({ top: { audience: null }, person: { key_file: null } }),
       "a role in another case": fileWith({ person: { role: "Buyer" } }),
       "a name from a web page": fileWith({ person: { name: " José\u00a0Núñez ".normalize("NFD") } }),
       "a variable with its dollar": fileWith({ person: { key_env: "$XOS_KEY_1" } }),
@@ -73,6 +74,10 @@ describe("the access file", () => {
     [fileWith({ top: { issuer: "http://login.example.com" } }), "issuer must be a URL that starts with https://"],
     [fileWith({ top: { issuer: undefined } }), 'person 1 ("José Núñez"): a subject needs the provider'],
     [fileWith({ top: { people: undefined } }), "people must be a list"],
+    [fileWith({ top: { people: {} } }), "the top level: people must be a list"],
+    [fileWith({ top: { people: [null] } }), "person 1: it must be a JSON object, with fields from name, subject"],
+    [fileWith({ top: { roles: [] } }), "the top level: roles must be an object"],
+    [fileWith({ top: { issuer: null, audience: "a" } }), "the top level: an audience needs an issuer"],
     [fileWith({ person: { name: undefined } }), "person 1: add a name"],
     [fileWith({ person: { name: "Ana\u0000" } }), "name holds an invisible character"],
     [fileWith({ person: { name: "Nightly" } }), 'person 2 ("nightly"): person 1 ("Nightly") has the same name'],

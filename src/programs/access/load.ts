@@ -1,5 +1,6 @@
 // From the access file on disk to people with their keys.
 import { dirname, resolve } from "node:path"
+import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -25,11 +26,11 @@ export interface AccessSource {
 const faultIn = ({ path }: AccessSource, fault: string): InvalidConfiguration =>
   new InvalidConfiguration({ detail: `In the access file ${path}, ${fault}` })
 
-const readBytes = (path: string): Effect.Effect<Uint8Array, string, FileSystem> =>
-  Effect.mapError(
-    Effect.flatMap(FileSystem, (fs) => fs.readFile(path)),
-    (error) => `${path} cannot be read (${error._tag === "SystemError" ? error.reason : "BadArgument"}).`
-  )
+const readBytes = (path: string): Effect.Effect<Uint8Array, PlatformError, FileSystem> =>
+  Effect.flatMap(FileSystem, (fs) => fs.readFile(path))
+
+const cannotRead = (path: string, error: PlatformError): string =>
+  `${path} cannot be read (${error._tag === "SystemError" ? error.reason : "BadArgument"}).`
 
 export const readAccessFile = Effect.fnUntraced(function* (
   source: AccessSource
@@ -42,7 +43,11 @@ export const readAccessFile = Effect.fnUntraced(function* (
     })
   const bytes = yield* Effect.mapError(
     readBytes(source.path),
-    (fault) => new InvalidConfiguration({ detail: `The access file ${fault} Check its path and its owner.` })
+    (cause) =>
+      new InvalidConfiguration({
+        detail: `The access file ${cannotRead(source.path, cause)} Check its path and its owner.`,
+        cause
+      })
   )
   const file = yield* Either.mapLeft(parseAccessFile(bytes), (fault) => faultIn(source, fault))
   const people = file.people.map((person) => ({ ...person, permissions: underGuards(person.permissions, server) }))
@@ -56,12 +61,14 @@ export const withKey = Effect.fnUntraced(function* (
   source: AccessSource,
   { key, place, ...person }: PersonEntry
 ): Effect.fn.Return<Member, InvalidConfiguration, FileSystem> {
+  const keyFile = resolve(dirname(source.path), key.at)
   const text =
     key.from === "key_env"
       ? source.environment[key.at]
-      : yield* Effect.mapBoth(readBytes(resolve(dirname(source.path), key.at)), {
+      : yield* Effect.mapBoth(readBytes(keyFile), {
           onSuccess: (bytes) => new TextDecoder().decode(bytes),
-          onFailure: (fault) => faultIn(source, `${place}: key_file ${fault} It is relative to the access file.`)
+          onFailure: (error) =>
+            faultIn(source, `${place}: key_file ${cannotRead(keyFile, error)} It is relative to the access file.`)
         })
   if (/^\s*(export\s+)?[A-Z][A-Z\d]*_\w+=[^=\s]/.test(text ?? ""))
     return yield* faultIn(

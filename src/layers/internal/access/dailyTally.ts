@@ -1,23 +1,23 @@
 // One person's writes in any 24 hours, in files that every process on this machine adds to and reads.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
+import { type Spending, SpendingLine } from "../../../domain/access/spending.ts"
 import { InvalidConfiguration } from "../../../errors/ToolError.ts"
 import { XosConfig } from "../../Config.ts"
 import { randomName, sha256 } from "../../files.ts"
 import { JournalStore } from "../../JournalStore.ts"
-import { makeTally, type Spending, type Tally } from "../../WriteCount.ts"
+import { makeTally, type Tally } from "../../WriteCount.ts"
 
 const DAY_MILLIS = 86_400_000
 
 const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10)
 
-const toLine = ({ at, key, rows }: Spending): string => `\n${at} ${rows} ${key ?? "-"}\n`
+// The line break in front keeps a line clear of a torn one before it.
+const toLine = (spending: Spending): string => `\n${Schema.encodeSync(SpendingLine)(spending)}\n`
 
-const fromLine = (line: string): ReadonlyArray<Spending> => {
-  const [, at, rows, key] = /^(\d+) (\d+) (?:-|(\w+))$/.exec(line) ?? []
-  return at === undefined ? [] : [{ at: Number(at), rows: Number(rows), key }]
-}
+const fromLine = Schema.decodeOption(SpendingLine)
 
 /** It goes by the person's name, so neither a new key nor a restart clears it. */
 export const dailyTally = Effect.fnUntraced(function* (
@@ -32,7 +32,8 @@ export const dailyTally = Effect.fnUntraced(function* (
     const files = (yield* folder.names).filter((file) => file >= dayOf(since) && !file.includes(thisProcess))
     return yield* Stream.fromIterable(files).pipe(
       Stream.flatMap(folder.lines),
-      Stream.mapConcat(fromLine),
+      Stream.filter((line) => line !== ""),
+      Stream.filterMap((line) => fromLine(line)),
       Stream.filter(({ at }) => at > since),
       Stream.runCollect
     )

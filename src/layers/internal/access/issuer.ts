@@ -10,6 +10,7 @@ import { createLocalJWKSet, errors, type JSONWebKeySet, type JWTVerifyGetKey, jw
 import { secureUrl } from "../../../domain/access/address.ts"
 import { asArray, asRow, asText, isRow, parseJson, type Row } from "../../../domain/json.ts"
 import { quote } from "../../../domain/text.ts"
+import { ProviderUnavailable } from "../../../errors/ProviderUnavailable.ts"
 import { Refused } from "../../../errors/Refused.ts"
 import { steadyMillis } from "../../CurrentCall.ts"
 import { exchange, USER_AGENT } from "../http/exchange.ts"
@@ -23,33 +24,37 @@ const KEYS_LAST_MILLIS = 600_000
 const BETWEEN_DOWNLOADS = "5 seconds"
 const TIMEOUT_SECONDS = 5
 
+const unavailable = (detail: string): ProviderUnavailable => new ProviderUnavailable({ detail })
+
 /** Undefined if the provider answers with anything but a JSON object. */
-const getJson = Effect.fnUntraced(function* (url: string): Effect.fn.Return<Row | undefined, string, HttpClient> {
+const getJson = Effect.fnUntraced(function* (
+  url: string
+): Effect.fn.Return<Row | undefined, ProviderUnavailable, HttpClient> {
   const request = HttpClientRequest.get(url, { acceptJson: true, headers: { "user-agent": USER_AGENT } })
-  const { status, text } = yield* Effect.mapError(
-    exchange(yield* HttpClient, request, TIMEOUT_SECONDS),
+  const { status, text } = yield* Effect.mapError(exchange(yield* HttpClient, request, TIMEOUT_SECONDS), (cause) => {
     // The sentences after the first are advice about XOS.
-    (error) => `${"detail" in error ? error.detail.split(". ")[0] : "No answer"}. Check the issuer, and that it is up.`
-  )
+    const what = "detail" in cause ? cause.detail.split(". ")[0] : "No answer"
+    return new ProviderUnavailable({ detail: `${what}. Check the issuer, and that it is up.`, cause })
+  })
   const body = parseJson(text)
   return status === 200 && isRow(body) ? body : undefined
 })
 
-/** The provider's published keys, found by OpenID discovery or RFC 8414. A failure says what to mend. */
+/** The provider's published keys, found by OpenID discovery or RFC 8414. */
 export const downloadKeys = Effect.fnUntraced(function* (
   issuer: string
-): Effect.fn.Return<JSONWebKeySet, string, HttpClient> {
+): Effect.fn.Return<JSONWebKeySet, ProviderUnavailable, HttpClient> {
   const { origin, pathname } = new URL(issuer)
   const path = pathname.replace(/\/$/, "")
   const openId = `${origin}${path}/.well-known/openid-configuration`
   const about = (yield* getJson(openId)) ?? (yield* getJson(`${origin}/.well-known/oauth-authorization-server${path}`))
-  if (!about) return yield* Effect.fail(`There is no provider's metadata at ${openId}. Check the issuer.`)
+  if (!about) return yield* unavailable(`There is no provider's metadata at ${openId}. Check the issuer.`)
   if (about.issuer !== issuer)
-    return yield* Effect.fail(`The provider calls itself ${quote(about.issuer, 200)}. Spell the issuer exactly so.`)
+    return yield* unavailable(`The provider calls itself ${quote(about.issuer, 200)}. Spell the issuer exactly so.`)
   const url = asText(about.jwks_uri)
-  yield* Either.mapLeft(secureUrl(url.replace(/\?.*/, "")), (rule) => `The provider's jwks_uri ${rule}.`)
+  yield* Either.mapLeft(secureUrl(url.replace(/\?.*/, "")), (rule) => unavailable(`The provider's jwks_uri ${rule}.`))
   const keys = asArray(asRow(yield* getJson(url)).keys).filter(isRow)
-  return keys.length > 0 ? { keys } : yield* Effect.fail(`The provider publishes no keys at ${quote(url, 200)}.`)
+  return keys.length > 0 ? { keys } : yield* unavailable(`The provider publishes no keys at ${quote(url, 200)}.`)
 })
 
 const whyInvalid = (error: unknown, audience: string): string => {
@@ -71,7 +76,7 @@ export const makeIssuer = Effect.fnUntraced(function* (url: string): Effect.fn.R
   const download = downloadKeys(url).pipe(
     Effect.map(createLocalJWKSet),
     Effect.tap((keys) => Effect.flatMap(steadyMillis, (at) => Ref.set(known, { keys, at }))),
-    Effect.tapError((why) => Effect.logWarning(`The provider's keys cannot be read. ${why}`)),
+    Effect.tapError(({ detail }) => Effect.logWarning(`The provider's keys cannot be read. ${detail}`)),
     Effect.mapError(
       () =>
         new Refused({ reason: "provider_unavailable", detail: "The sign-in provider cannot be reached. Try later." })
@@ -85,7 +90,7 @@ export const makeIssuer = Effect.fnUntraced(function* (url: string): Effect.fn.R
     last && now - last.at < KEYS_LAST_MILLIS ? Effect.succeed(last.keys) : newestKeys
   )
 
-  const verify: Issuer["verify"] = Effect.fnUntraced(function* (token, audience) {
+  const verify: Issuer["verify"] = Effect.fn("Issuer.verify")(function* (token, audience) {
     const options = {
       issuer: url,
       audience,
@@ -94,14 +99,19 @@ export const makeIssuer = Effect.fnUntraced(function* (url: string): Effect.fn.R
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
       currentDate: new Date(yield* Clock.currentTimeMillis)
     }
-    const checkWith = (keys: JWTVerifyGetKey) =>
-      Effect.either(Effect.tryPromise({ try: () => jwtVerify(token, keys, options), catch: (error) => error }))
-    const first = yield* checkWith(yield* trustedKeys)
-    const mayHaveRotated = Either.isLeft(first) && first.left instanceof errors.JWKSNoMatchingKey
-    return yield* Either.mapBoth(mayHaveRotated ? yield* checkWith(yield* newestKeys) : first, {
-      onLeft: (error) => new Refused({ reason: "invalid_token", detail: whyInvalid(error, audience) }),
-      onRight: ({ payload }) => asText(payload.sub)
-    })
+    const checkWith = (keys: JWTVerifyGetKey) => Effect.tryPromise(() => jwtVerify(token, keys, options))
+    const { payload } = yield* Effect.flatMap(trustedKeys, checkWith).pipe(
+      // The provider may have rotated its keys.
+      Effect.catchIf(
+        ({ cause }) => cause instanceof errors.JWKSNoMatchingKey,
+        () => Effect.flatMap(newestKeys, checkWith)
+      ),
+      Effect.catchTag(
+        "UnknownException",
+        ({ cause }) => new Refused({ reason: "invalid_token", detail: whyInvalid(cause, audience) })
+      )
+    )
+    return asText(payload.sub)
   })
   return { url, verify }
 })
