@@ -35,11 +35,11 @@ export class AuditLog extends Context.Tag("xos-mcp/AuditLog")<
   static readonly layer: Layer.Layer<AuditLog, never, XosConfig> = Layer.effect(
     this,
     Effect.map(XosConfig, ({ logLevel }) => ({
-      record: (event) =>
-        Effect.map(Clock.currentTimeMillis, (now) => {
-          if (logLevel !== "none")
-            process.stderr.write(`${printable(JSON.stringify({ at: new Date(now), ...event }))}\n`)
-        })
+      record: Effect.fn("AuditLog.record")(function* (event) {
+        if (logLevel === "none") return
+        const line = printable(JSON.stringify({ at: new Date(yield* Clock.currentTimeMillis), ...event }))
+        yield* Effect.sync(() => process.stderr.write(`${line}\n`))
+      })
     }))
   )
 }

@@ -28,15 +28,15 @@ export class ShownRows extends Context.Tag("xos-mcp/ShownRows")<
   static readonly layer: Layer.Layer<ShownRows> = Layer.effect(
     this,
     Effect.map(Ref.make<ReadonlyArray<Shown>>([]), (shown) => ({
-      remember: ({ data, etag: version }) =>
-        typeof version === "string" && asRow(data).id !== undefined
-          ? Ref.update(shown, (earlier) => [...earlier.slice(1 - MOST_REMEMBERED), { row: asRow(data), version }])
-          : Effect.void,
-      recall: ({ id }, version, fields) =>
-        Effect.map(Ref.get(shown), (all) => {
-          const own = all.filter((one) => one.row.id === id && sameVersion(one.version, version))
-          return pick(Object.assign({}, ...own.map(({ row }) => row)), fields)
-        })
+      remember: Effect.fn("ShownRows.remember")(function* ({ data, etag: version }) {
+        const row = asRow(data)
+        if (typeof version !== "string" || row.id === undefined) return
+        yield* Ref.update(shown, (earlier) => [...earlier.slice(1 - MOST_REMEMBERED), { row, version }])
+      }),
+      recall: Effect.fn("ShownRows.recall")(function* ({ id }, version, fields) {
+        const own = (yield* Ref.get(shown)).filter((one) => one.row.id === id && sameVersion(one.version, version))
+        return pick(Object.assign({}, ...own.map(({ row }) => row)), fields)
+      })
     }))
   )
 }

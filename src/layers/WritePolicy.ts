@@ -36,6 +36,25 @@ export type Restriction = (operation: PolicySubject) => string | undefined
 
 const NO_RESTRICTION: Restriction = () => undefined
 
+const toPolicyError = (
+  decision: Exclude<Decision, { readonly verdict: "allowed" }>,
+  { id: operation }: Operation,
+  caller: Credential["Type"]
+): PolicyError => {
+  switch (decision.verdict) {
+    case "denied":
+      return new Denied({ operation, detail: decision.detail })
+    case "outside": {
+      const { detail, flags } = decision
+      const where = caller.name ? ", given in your role in the access file." : ""
+      return new OutsideWriteScope({ operation, detail: `Nothing was sent. ${detail}${where}`, flags })
+    }
+    case "misconfigured":
+      return new InvalidConfiguration({ detail: decision.detail })
+  }
+}
+
+/** What one caller may read and write. */
 export class WritePolicy extends Context.Tag("xos-mcp/WritePolicy")<
   WritePolicy,
   {
@@ -61,27 +80,12 @@ export class WritePolicy extends Context.Tag("xos-mcp/WritePolicy")<
           return reason === undefined ? decision : { verdict: "denied", detail: reason }
         }
 
-        const authorise = (operation: Operation): Effect.Effect<Authorised, PolicyError> => {
+        const authorise = Effect.fn("WritePolicy.authorise")(function* (operation: Operation) {
           const decision = decideOn(operation)
-          switch (decision.verdict) {
-            case "allowed":
-              return Effect.succeed(new Authorised(operation, caller))
-            case "denied":
-              return new Denied({ operation: operation.id, detail: decision.detail })
-            case "outside": {
-              const { detail, flags } = decision
-              const where = caller.name ? ", given in your role in the access file." : ""
-              return new OutsideWriteScope({
-                operation: operation.id,
-                detail: `Nothing was sent. ${detail}${where}`,
-                flags
-              })
-            }
-            case "misconfigured":
-              return new InvalidConfiguration({ detail: decision.detail })
-          }
-        }
-        return { permissions, scope, decide: decideOn, authorise }
+          if (decision.verdict === "allowed") return new Authorised(operation, caller)
+          return yield* toPolicyError(decision, operation, caller)
+        })
+        return WritePolicy.of({ permissions, scope, decide: decideOn, authorise })
       })
     )
 

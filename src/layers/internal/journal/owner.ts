@@ -20,6 +20,7 @@ import { readChanges } from "./files.ts"
 
 export type JournalError = JournalUnavailable | ContractUnavailable | ReadError
 
+/** Where one caller's journal is. */
 export interface Home {
   /** Undefined for a key that may not ask who it is. Such a key has a journal of its own. */
   readonly owner: Owner | undefined

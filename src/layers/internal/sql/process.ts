@@ -6,7 +6,7 @@ import { enginePath } from "./location.ts"
 export interface EngineProcess {
   /** Undefined if the process ended first. Nothing but ending it stops a statement, so interruption does that. */
   readonly ask: (request: Request) => Effect.Effect<Reply | undefined>
-  readonly isAlive: () => boolean
+  readonly isAlive: Effect.Effect<boolean>
   readonly end: Effect.Effect<void>
 }
 
@@ -40,5 +40,5 @@ export const startProcess: Effect.Effect<EngineProcess> = Effect.sync(() => {
       child.on("message", finish).on("exit", onExit).on("error", onExit).send(request)
       return end
     })
-  return { ask, isAlive: () => isAlive, end }
+  return { ask, isAlive: Effect.sync(() => isAlive), end }
 })
