@@ -156,6 +156,13 @@ describe("lines", () => {
     expect((await plan({ operation_id: "records.delete", table: "Key\nREC-1\n\nREC-2" })).writes).toBe(2)
   })
 
+  test("a comma after every line of one column is no part of it, and a lost character is refused", async () => {
+    const { plan, refusal } = await planning()
+    const venues = (table) => ({ operation_id: "venues.create", table })
+    expect(afters(await plan(venues("Name,\nPier 9,\nHall,")))).toEqual([{ name: "Pier 9" }, { name: "Hall" }])
+    expect(await refusal(venues("Name\nG\uFFFDell\nP\0ier"))).toMatch(/2 faults.*Line 2.*lost in copying/s)
+  })
+
   test("Spanish headings give the same writes as English ones, and one with two meanings is refused", async () => {
     const { newOrder, plan, refusal } = await planning()
     for (const [operation_id, body, english, spanish, line] of [

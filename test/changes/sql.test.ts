@@ -140,6 +140,22 @@ describe("a step from a query", () => {
     )
   })
 
+  test("a query clears a value, or writes to an archived row, only if it says so", async () => {
+    const { plan, refusal, row, sandbox } = await planning()
+    const priced = (value) =>
+      update(`select id, ${value} as unit_price_minor from po_lines
+        where id = '${row("poLines").id}' and description is not null`)
+    const sometimes = "case when quantity < 0 then 1 end"
+    expect(await refusal(priced(sometimes))).toContain('Row 1, column "unit_price_minor": The query gives null')
+    expect(afters(await plan(priced(`coalesce(${sometimes}, null)`)))).toEqual([{ unit_price_minor: null }])
+
+    sandbox.update("projects", row("projects", 2).id, { archived_at: "2026-01-01T00:00:00+00:00" })
+    const all = { operation_id: "projects.update", sql: "select id, 'Checked' as description from projects" }
+    expect(await refusal(all)).toMatch(/1 fault.*The row is archived/s)
+    expect((await plan({ ...all, sql: `${all.sql} where not archived` })).writes).toBe(2)
+    expect((await plan({ ...all, archived: "include" })).writes).toBe(3)
+  })
+
   test("a query may not compute from a value that an earlier step replaces", async () => {
     const { lines, order, refusal } = await withLines()
     const first = { operation_id: "poLines.update", id: lines[0].id, body: { unit_price_minor: 5 } }

@@ -51,6 +51,8 @@ const numberIn = (
 
 export const plainCell = (column: SheetColumn, text: string, habits: Habits): Checked<unknown> => {
   if (FORMULA_ERROR.test(text)) return refuse(`${quote(text)} is a spreadsheet's error, not a value.`)
+  if (text.includes("\0") || text.includes("\uFFFD"))
+    return refuse(`${quote(text)} has a character that was lost in copying. Save the sheet as UTF-8, or type it again.`)
   const { field, role } = column
   if (role === "key") return Either.right(text)
   if (role === "name") {

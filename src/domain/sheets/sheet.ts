@@ -42,7 +42,9 @@ const findHeader = (
     (a, b) =>
       b.known - a.known ||
       (a.known === 0 ? filled(b.header).length - filled(a.header).length : 0) ||
-      a.header.number - b.header.number
+      a.header.number - b.header.number ||
+      // `Name,` names a field with any delimiter, and only one takes the comma off each line.
+      b.header.cells.length - a.header.cells.length
   )
   return best
     ? Either.right(best)
