@@ -141,6 +141,8 @@ test("log shows changes newest first, with before and after, filtered, and with 
     await count("--until", today),
     await count("--limit", "2")
   ]).toEqual([1, 3, 0, 3, 2])
+  const inTokyo = await run(["log", "--since", "yesterday"], { TZ: "Asia/Tokyo" })
+  expect(inTokyo.stdout).toContain("Days are in this machine's time zone, Asia/Tokyo.")
   expect(await run(["log", "--since", "01/02/2027"])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("2027-01-31")
