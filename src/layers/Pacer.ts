@@ -1,7 +1,6 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Option from "effect/Option"
 import * as Ref from "effect/Ref"
 import { makePlaces } from "../domain/places.ts"
 import { OutOfTime } from "../errors/ToolError.ts"
@@ -102,14 +101,5 @@ export class Pacer extends Context.Tag("xos-mcp/Pacer")<
     })
   })
 
-  static readonly layer: Layer.Layer<Pacer> = Layer.effect(
-    this,
-    Effect.flatMap(
-      Effect.suspend(() => Effect.serviceOption(SharedPacer)),
-      Option.match({ onSome: Effect.succeed, onNone: () => this.make })
-    )
-  )
+  static readonly layer: Layer.Layer<Pacer> = Layer.effect(this, this.make)
 }
-
-/** Provided to the Layers of callers who share a key, and so its rate limit. */
-export class SharedPacer extends Context.Tag("xos-mcp/SharedPacer")<SharedPacer, Pacer["Type"]>() {}

@@ -17,9 +17,9 @@ import { dailyTally } from "./internal/access/dailyTally.ts"
 import { type Issuer, makeIssuer } from "./internal/access/issuer.ts"
 import { ownIdempotency } from "./internal/access/ownIdempotency.ts"
 import { cachedSuccess } from "./internal/cachedSuccess.ts"
-import { Pacer, SharedPacer } from "./Pacer.ts"
-import { callerLayer, type ServerServices, type Services } from "./services.ts"
-import { Tally } from "./WriteCount.ts"
+import { Pacer } from "./Pacer.ts"
+import { callerLayerWith, type ServerServices, type Services } from "./services.ts"
+import { WriteCount } from "./WriteCount.ts"
 
 export { downloadKeys } from "./internal/access/issuer.ts"
 
@@ -75,9 +75,11 @@ const personMaker: Effect.Effect<MakePerson> = Effect.gen(function* () {
   return Effect.fnUntraced(function* (member: Member) {
     const { apiKey, name, permissions } = member
     const isCountedDaily = name !== undefined && permissions.maxWrites !== undefined
-    const layer = callerLayer({ apiKey, ...permissions, ...(name !== undefined && { name }) }).pipe(
-      Layer.provide(Layer.effect(SharedPacer, pacerFor(keyHashOf(member)))),
-      Layer.provide(isCountedDaily ? Layer.effect(Tally, tallyFor(name)) : Layer.empty),
+    const meters = {
+      pacer: Layer.succeed(Pacer, yield* pacerFor(keyHashOf(member))),
+      writeCount: isCountedDaily ? WriteCount.layerOver(Effect.succeed(yield* tallyFor(name))) : WriteCount.layer
+    }
+    const layer = callerLayerWith(meters, { apiKey, ...permissions, ...(name !== undefined && { name }) }).pipe(
       Layer.provide(name === undefined ? Layer.empty : ownIdempotency(name))
     )
     // A caller's services hold nothing to release. An open scope would keep all of the Layers' own bookkeeping alive.

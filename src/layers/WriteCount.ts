@@ -44,8 +44,10 @@ export interface Period {
   readonly keep: (spending: Spending) => Effect.Effect<void>
 }
 
-/** One caller's writes. It knows no limit, so it can outlive a change of theirs. Without one, a count lasts one run. */
-export class Tally extends Context.Tag("xos-mcp/Tally")<Tally, Period & { readonly ledger: Ref.Ref<Ledger> }>() {}
+/** One caller's writes. It knows no limit, so it can outlive a change of theirs. */
+export interface WriteTally extends Period {
+  readonly ledger: Ref.Ref<Ledger>
+}
 
 const THIS_RUN: Period = {
   lastsMillis: Number.POSITIVE_INFINITY,
@@ -56,7 +58,7 @@ const THIS_RUN: Period = {
 
 const UNUSED: Ledger = { used: 0, payments: HashMap.empty(), spendings: Chunk.empty() }
 
-export const makeTally = (period: Period): Effect.Effect<Tally["Type"]> =>
+export const makeTally = (period: Period): Effect.Effect<WriteTally> =>
   Effect.map(Ref.make(UNUSED), (ledger) => ({ ...period, ledger }))
 
 // A hash, since a name can hold an agent's own words and a key can reach the disk.
@@ -133,47 +135,54 @@ export class WriteCount extends Context.Tag("xos-mcp/WriteCount")<
     readonly spend: (claim: Claim, retries: "are free" | "pay again") => Effect.Effect<void>
   }
 >() {
-  static readonly layer: Layer.Layer<WriteCount, never, WritePolicy> = Layer.effect(
-    this,
-    Effect.gen(function* () {
-      const limit = (yield* WritePolicy).permissions.maxWrites
-      if (limit === undefined)
-        return WriteCount.of({ left: Effect.succeed(undefined), reserve: () => Effect.void, spend: () => Effect.void })
-      const { announce, elsewhere, keep, lastsMillis, ledger } = yield* Effect.orElse(
-        Effect.flatten(Effect.serviceOption(Tally)),
-        () => makeTally(THIS_RUN)
-      )
-      const leftAfter = (used: number): number => Math.max(0, limit - used)
+  static readonly layerOver = (tally: Effect.Effect<WriteTally>): Layer.Layer<WriteCount, never, WritePolicy> =>
+    Layer.effect(
+      this,
+      Effect.gen(function* () {
+        const limit = (yield* WritePolicy).permissions.maxWrites
+        if (limit === undefined)
+          return WriteCount.of({
+            left: Effect.succeed(undefined),
+            reserve: () => Effect.void,
+            spend: () => Effect.void
+          })
+        const { announce, elsewhere, keep, lastsMillis, ledger } = yield* tally
+        const leftAfter = (used: number): number => Math.max(0, limit - used)
 
-      const take = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>, now: number) {
-        const others = yield* elsewhere
-        const { left, needed } = yield* Ref.modify(ledger, (was) => {
-          const before = forget(was, now - lastsMillis)
-          const after = claims.reduce((sum, claim) => hold(sum, claim, now), before)
-          const used = usedInAll(before, others)
-          const [left, needed] = [leftAfter(used), usedInAll(after, others) - used]
-          return [{ left, needed }, needed > left ? before : after]
+        const take = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>, now: number) {
+          const others = yield* elsewhere
+          const { left, needed } = yield* Ref.modify(ledger, (was) => {
+            const before = forget(was, now - lastsMillis)
+            const after = claims.reduce((sum, claim) => hold(sum, claim, now), before)
+            const used = usedInAll(before, others)
+            const [left, needed] = [leftAfter(used), usedInAll(after, others) - used]
+            return [{ left, needed }, needed > left ? before : after]
+          })
+          if (needed > left) return yield* new WriteLimitReached({ needed, left, limit })
         })
-        if (needed > left) return yield* new WriteLimitReached({ needed, left, limit })
-      })
 
-      return WriteCount.of({
-        left: Effect.gen(function* () {
-          const [others, now] = [yield* elsewhere, yield* Clock.currentTimeMillis]
-          return leftAfter(usedInAll(forget(yield* Ref.get(ledger), now - lastsMillis), others))
-        }).pipe(Effect.withSpan("WriteCount.left")),
-        reserve: Effect.fn("WriteCount.reserve")(function* (claims) {
-          const at = yield* Clock.currentTimeMillis
-          // Announced before looking, so that two processes cannot both take the last rows.
-          yield* announce(claims.map((claim) => ({ at, rows: claim.rows, key: keyOf(claim) })))
-          yield* Effect.acquireRelease(take(claims, at), () => Ref.update(ledger, (was) => claims.reduce(release, was)))
-        }),
-        spend: Effect.fn("WriteCount.spend")(function* (claim, retries) {
-          const now = yield* Clock.currentTimeMillis
-          const spending = yield* Ref.modify(ledger, (was) => settle(was, claim, retries === "are free", now))
-          if (spending) yield* keep(spending)
+        return WriteCount.of({
+          left: Effect.gen(function* () {
+            const [others, now] = [yield* elsewhere, yield* Clock.currentTimeMillis]
+            return leftAfter(usedInAll(forget(yield* Ref.get(ledger), now - lastsMillis), others))
+          }).pipe(Effect.withSpan("WriteCount.left")),
+          reserve: Effect.fn("WriteCount.reserve")(function* (claims) {
+            const at = yield* Clock.currentTimeMillis
+            // Announced before looking, so that two processes cannot both take the last rows.
+            yield* announce(claims.map((claim) => ({ at, rows: claim.rows, key: keyOf(claim) })))
+            yield* Effect.acquireRelease(take(claims, at), () =>
+              Ref.update(ledger, (was) => claims.reduce(release, was))
+            )
+          }),
+          spend: Effect.fn("WriteCount.spend")(function* (claim, retries) {
+            const now = yield* Clock.currentTimeMillis
+            const spending = yield* Ref.modify(ledger, (was) => settle(was, claim, retries === "are free", now))
+            if (spending) yield* keep(spending)
+          })
         })
       })
-    })
-  )
+    )
+
+  /** A count that lasts one run. */
+  static readonly layer: Layer.Layer<WriteCount, never, WritePolicy> = this.layerOver(makeTally(THIS_RUN))
 }

@@ -54,51 +54,59 @@ export const ServerLayer: Layer.Layer<ServerServices, never, XosConfig | HttpCli
   Exports.layer
 )
 
-const CallerLayer: Layer.Layer<
-  CallerServices,
-  never,
-  XosConfig | HttpClient | ServerServices | Credential | WritePolicy
-> = Writer.layer.pipe(
-  Layer.provideMerge(Holds.layer),
-  Layer.provideMerge(Layer.mergeAll(Rows.layer, ShownRows.layer, Journal.layer, WriteCount.layer, Approvals.layer)),
-  Layer.provideMerge(Reader.layer),
-  Layer.provideMerge(XosApi.layer),
-  Layer.provideMerge(Pacer.layer),
-  Layer.provide(Sender.layer)
-)
+/** What counts a caller's requests and writes. Under `serve` these outlast the caller, and a pacer may be shared. */
+export interface Meters {
+  readonly pacer: Layer.Layer<Pacer>
+  readonly writeCount: Layer.Layer<WriteCount, never, WritePolicy>
+}
+
+const OWN_METERS: Meters = { pacer: Pacer.layer, writeCount: WriteCount.layer }
+
+const callerServices = ({
+  pacer,
+  writeCount
+}: Meters): Layer.Layer<CallerServices, never, XosConfig | HttpClient | ServerServices | Credential | WritePolicy> =>
+  Writer.layer.pipe(
+    Layer.provideMerge(Holds.layer),
+    Layer.provideMerge(Layer.mergeAll(Rows.layer, ShownRows.layer, Journal.layer, writeCount, Approvals.layer)),
+    Layer.provideMerge(Reader.layer),
+    Layer.provideMerge(XosApi.layer),
+    Layer.provideMerge(pacer),
+    Layer.provide(Sender.layer)
+  )
 
 /** A server with one caller, over whichever settings, policy, HTTP client and file system the program supplies. */
 export const ServicesLayer: Layer.Layer<
   ServerServices | CallerServices,
   never,
   XosConfig | Credential | WritePolicy | HttpClient | FileSystem
-> = Layer.provideMerge(CallerLayer, ServerLayer)
+> = Layer.provideMerge(callerServices(OWN_METERS), ServerLayer)
 
 export interface CallerSettings extends Partial<Permissions> {
   readonly apiKey: Redacted.Redacted<string>
   readonly name?: string
 }
 
-/** One of several callers: read-only unless given more, and bound by the server's `deny`, `confirm` and `maxWrites`. */
-export const callerLayer = ({
-  apiKey,
-  name,
-  ...given
-}: CallerSettings): Layer.Layer<
+type CallerLayer = Layer.Layer<
   CallerServices | Credential | WritePolicy,
   InvalidConfiguration,
   XosConfig | HttpClient | ServerServices
-> => {
+>
+
+export const callerLayerWith = (meters: Meters, { apiKey, name, ...given }: CallerSettings): CallerLayer => {
   const policy = Effect.gen(function* () {
     const own = yield* readFrom(sourceOf(given), PermissionsConfig)
     yield* checkSettingNames(given, Object.keys(own))
     const server = yield* XosConfig
     return WritePolicy.layerFor({ ...underGuards(own, server), deny: [...server.deny, ...own.deny] })
   })
-  return CallerLayer.pipe(
+  return callerServices(meters).pipe(
     Layer.provideMerge(Layer.unwrapEffect(policy)),
     Layer.provideMerge(Credential.layerFrom(sourceOf({ apiKey }), name)),
     // Layers are memoised by reference. Without this, a second caller would get the first one's services, and key.
     Layer.fresh
   )
 }
+
+/** One of several callers: read-only unless given more, and bound by the server's `deny`, `confirm` and `maxWrites`. */
+export const callerLayer = (settings: CallerSettings): CallerLayer => callerLayerWith(OWN_METERS, settings)

@@ -8,7 +8,7 @@ import { InvalidConfiguration } from "../../../errors/ToolError.ts"
 import { XosConfig } from "../../Config.ts"
 import { randomName, sha256 } from "../../files.ts"
 import { JournalStore } from "../../JournalStore.ts"
-import { makeTally, type Tally } from "../../WriteCount.ts"
+import { makeTally, type WriteTally } from "../../WriteCount.ts"
 
 const DAY_MILLIS = 86_400_000
 
@@ -22,7 +22,7 @@ const fromLine = Schema.decodeOption(SpendingLine)
 /** It goes by the person's name, so neither a new key nor a restart clears it. */
 export const dailyTally = Effect.fnUntraced(function* (
   name: string
-): Effect.fn.Return<Tally["Type"], InvalidConfiguration, XosConfig | JournalStore> {
+): Effect.fn.Return<WriteTally, InvalidConfiguration, XosConfig | JournalStore> {
   const [{ baseUrl }, store] = [yield* XosConfig, yield* JournalStore]
   const folder = store.folder(`count-${sha256(`${baseUrl}\n${name}`).slice(0, 24)}`)
   const thisProcess = randomName()
