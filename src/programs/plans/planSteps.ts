@@ -5,7 +5,7 @@ import type { Operation } from "../../domain/contract/Contract.ts"
 import { groupBy, type Row } from "../../domain/json.ts"
 import { Drafts, tooManyWrites } from "../../domain/plans/Drafts.ts"
 import { BLIND } from "../../domain/plans/findings.ts"
-import type { StepCriteria as Selection } from "../../domain/plans/format.ts"
+import type { StepCriteria } from "../../domain/plans/format.ts"
 import { refuseFaults } from "../../domain/plans/grid.ts"
 import { checkOwnZone } from "../../domain/plans/shift.ts"
 import { MOST_WRITES, parseStep, type Step, type StepArguments } from "../../domain/plans/steps.ts"
@@ -94,7 +94,7 @@ const selectionsOf = Effect.fnUntraced(function* (choices: ReadonlyMap<Step, Cho
   const needsDefault = usedZone !== undefined && selecting.some(([{ timeZone }]) => timeZone === undefined)
   const byDefault = needsDefault ? yield* knownZone : undefined
   return selecting.map(
-    ([{ archived, filter, number, timeZone }, { question }]): Selection => ({
+    ([{ archived, filter, number, timeZone }, { question }]): StepCriteria => ({
       step: number,
       filter,
       question,

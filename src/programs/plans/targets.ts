@@ -9,7 +9,7 @@ import { groupBy, type Row } from "../../domain/json.ts"
 import { lazily } from "../../domain/lazy.ts"
 import { tooManyWrites } from "../../domain/plans/Drafts.ts"
 import { BLIND, type Observation } from "../../domain/plans/findings.ts"
-import type { StepCriteria as Selection } from "../../domain/plans/format.ts"
+import type { StepCriteria } from "../../domain/plans/format.ts"
 import { isBulkUpdate, RESTORE, rowKeyOf } from "../../domain/plans/rows.ts"
 import { everyRowRefusal, MOST_WRITES, type Step } from "../../domain/plans/steps.ts"
 import { versionOf } from "../../domain/values.ts"
@@ -35,7 +35,7 @@ const byTable = lazily(() => import("./byTable.ts"))
 /** The rows that a filter chooses among those that a write can be aimed at. */
 export const rowsChosenBy = (
   operation: Operation,
-  { archived, filter, path }: Pick<Selection, "filter" | "archived"> & { readonly path?: Row | undefined }
+  { archived, filter, path }: Pick<StepCriteria, "filter" | "archived"> & { readonly path?: Row | undefined }
 ): Stream.Stream<{ readonly path: PathValues; readonly row: Row }, ToolError, ReadServices> =>
   Stream.unwrap(
     Effect.gen(function* () {

@@ -7,7 +7,7 @@ import { keyOf } from "../../domain/contract/shapes.ts"
 import { pick } from "../../domain/json.ts"
 import { lastingEffectsOf } from "../../domain/plans/draft.ts"
 import { hasMoved, type Observation } from "../../domain/plans/findings.ts"
-import type { Plan, StepCriteria as Selection, Write } from "../../domain/plans/format.ts"
+import type { Plan, StepCriteria, Write } from "../../domain/plans/format.ts"
 import type { History } from "../../domain/plans/history.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
 import { isBulkUpdate, kindOf, rowKeyOf, targetIdOf } from "../../domain/plans/rows.ts"
@@ -42,7 +42,7 @@ export const whyStale = ({ answer }: Write, now: AnswersNow): string | undefined
     : "The step's query no longer gives this row with these values: something that it read has changed. Plan the rest again."
 
 /** The keys of the rows that the filter chooses now. One whose values fit no row any more chooses none. */
-const chosenNow = Effect.fnUntraced(function* (operation: Operation, { path }: Write, selection: Selection) {
+const chosenNow = Effect.fnUntraced(function* (operation: Operation, { path }: Write, selection: StepCriteria) {
   const parent = pick(path, operation.sibling("list", "GET")?.pathNames ?? [])
   const call = yield* CurrentCall
   const keys = yield* rowsChosenBy(operation, { ...selection, path: parent }).pipe(
