@@ -65,7 +65,7 @@ export const runCommand = (
       onFailure: (error) =>
         Effect.as(
           tell(withoutKey(apiKey, toErrorBody(error).detail)),
-          ["InvalidParams", "UnknownName", "InvalidConfiguration"].includes(error._tag) ? 2 : 1
+          ["InvalidParams", "UnknownName", "ZoneNeeded", "InvalidConfiguration"].includes(error._tag) ? 2 : 1
         )
     })
   )

@@ -8,6 +8,9 @@ export class InvalidParams extends Data.TaggedError("InvalidParams")<{ readonly 
 /** The arguments name something that the contract lacks. The catalog is refreshed before this refusal stands. */
 export class UnknownName extends Data.TaggedError("UnknownName")<{ readonly message: string }> {}
 
+/** A value cannot be read without a calendar. Whoever can find the call's zone reads it again with one. */
+export class ZoneNeeded extends Data.TaggedError("ZoneNeeded")<{ readonly message: string }> {}
+
 export class OutsideWriteScope extends Data.TaggedError("OutsideWriteScope")<{
   readonly operation: string
   readonly detail: string
@@ -148,6 +151,7 @@ export class PlanFailed extends Data.TaggedError("PlanFailed")<{ readonly detail
 export type ToolError =
   | InvalidParams
   | UnknownName
+  | ZoneNeeded
   | OutsideWriteScope
   | Denied
   | ApiProblem

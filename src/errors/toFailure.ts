@@ -45,6 +45,7 @@ export const toFailure = (error: ToolError): Failure => {
   switch (error._tag) {
     case "InvalidParams":
     case "UnknownName":
+    case "ZoneNeeded":
       return { kind: "rpc", code: -32602, message: error.message }
     case "OutsideWriteScope":
       return result("outside_write_scope", error.detail, { operation: error.operation })

@@ -1,5 +1,5 @@
 import * as Either from "effect/Either"
-import { InvalidParams } from "../../errors/ToolError.ts"
+import { ZoneNeeded } from "../../errors/ToolError.ts"
 import { type Checked, refuse } from "../checked.ts"
 import { quote } from "../text.ts"
 
@@ -12,9 +12,6 @@ export interface Calendar {
   /** Every instant at which the zone's clocks show this time: none if they skip it, two if they repeat it. */
   readonly instantsAt: (localTime: string) => ReadonlyArray<string>
 }
-
-/** A value cannot be read without a calendar. Whoever can find the call's zone reads it again with one. */
-export class ZoneNeeded extends InvalidParams {}
 
 /** From one day or instant up to, and without, another. */
 export interface Span {

@@ -2,7 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { refuse } from "../../domain/checked.ts"
+import { needsZone, refuse } from "../../domain/checked.ts"
 import { bodyShape, type Field } from "../../domain/contract/shapes.ts"
 import { asText, groupBy } from "../../domain/json.ts"
 import { type Grid, type Line, mapCells, valueIn } from "../../domain/plans/grid.ts"
@@ -12,13 +12,12 @@ import { readSheet } from "../../domain/sheets/sheet.ts"
 import { listed, quote } from "../../domain/text.ts"
 import { calendarOf } from "../../domain/values/calendar.ts"
 import { readValue } from "../../domain/values/read.ts"
-import { ZoneNeeded } from "../../domain/values/time.ts"
 import { note } from "../../layers/CurrentCall.ts"
 import { chooseByLines } from "./byLines.ts"
 import type { Choice, Chosen, Planning } from "./chosen.ts"
 
 const isLocalTime = (field: Field, value: unknown): boolean =>
-  field.kind === "instant" && Either.merge(readValue(field, value)) instanceof ZoneNeeded
+  field.kind === "instant" && needsZone(readValue(field, value))
 
 /** A line with a time zone of its own, in a column or in `body`, gives its times by that zone's clock. */
 const inOwnZones = Effect.fnUntraced(function* (

@@ -4,13 +4,13 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { type Checked, refuse } from "../../domain/checked.ts"
+import { type Checked, needsZone, refuse } from "../../domain/checked.ts"
 import { fold, unknownName } from "../../domain/names.ts"
 import type { RecordedChange } from "../../domain/plans/history.ts"
 import { type ChangeSummary, resourcesIn, summaryOf } from "../../domain/plans/summary.ts"
 import { quote } from "../../domain/text.ts"
 import { calendarOf } from "../../domain/values/calendar.ts"
-import { type Calendar, readInstant, readSpan, ZoneNeeded } from "../../domain/values/time.ts"
+import { type Calendar, readInstant, readSpan } from "../../domain/values/time.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { note } from "../../layers/CurrentCall.ts"
 import { Journal } from "../../layers/Journal.ts"
@@ -37,8 +37,7 @@ const timeOf = Effect.fnUntraced(function* <E, R>(
   const [, amount, unit = ""] = /^(\d+) ?([smhdw])$/.exec(text) ?? []
   if (amount) return now - Number(amount) * (UNITS[unit] ?? 0)
   const plain = edgeOf(edge, text, undefined)
-  const needsZone = Either.isLeft(plain) && plain.left instanceof ZoneNeeded
-  const time = yield* needsZone ? edgeOf(edge, text, calendarOf(yield* zone, now)) : plain
+  const time = yield* needsZone(plain) ? edgeOf(edge, text, calendarOf(yield* zone, now)) : plain
   if (time !== undefined) return time
   return yield* refuse(
     `${edge} takes 2027-01-31, yesterday, 2027-01-31T18:00Z, or an age such as 30m, 2h or 7d; not ${quote(given)}.`

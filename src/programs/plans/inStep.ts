@@ -11,6 +11,7 @@ import {
 const prefixed = (prefix: string, error: ToolError): ToolError => {
   switch (error._tag) {
     case "InvalidParams":
+    case "ZoneNeeded":
       return new InvalidParams({ message: prefix + error.message })
     case "UnknownName":
       return new UnknownName({ message: prefix + error.message })

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { type Checked, refuse } from "../../domain/checked.ts"
+import { type Checked, needsZone, refuse } from "../../domain/checked.ts"
 import type { Operation } from "../../domain/contract/Contract.ts"
 import { type Field, fieldOf } from "../../domain/contract/shapes.ts"
 import { asText, type Row } from "../../domain/json.ts"
@@ -8,7 +8,6 @@ import type { QueryParameters } from "../../domain/query/query.ts"
 import type { Referent } from "../../domain/query/references.ts"
 import { type BodyReader, readBody, readMember, readMembers } from "../../domain/values/body.ts"
 import type { Sought } from "../../domain/values/candidates.ts"
-import { ZoneNeeded } from "../../domain/values/time.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { withNulls } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
@@ -50,8 +49,7 @@ const readTogether = Effect.fnUntraced(function* <A>(
       return Either.right(name)
     }
   const plain = readAll(undefined, collect)
-  const needsZone = plain.some((body) => Either.isLeft(body) && body.left instanceof ZoneNeeded)
-  const clocks = needsZone ? yield* clocksFor(readings.map(({ zone }) => zone)) : undefined
+  const clocks = plain.some(needsZone) ? yield* clocksFor(readings.map(({ zone }) => zone)) : undefined
   const timed = clocks ? readAll(clocks, collect) : plain
   if (clocks) yield* clocks.noteOtherZones
   if (wanted.size === 0) return timed

@@ -1,11 +1,11 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { type Checked, refuse } from "../../domain/checked.ts"
+import { type Checked, needsZone, refuse } from "../../domain/checked.ts"
 import { lazily } from "../../domain/lazy.ts"
 import { timeZone } from "../../domain/settings/typed.ts"
 import { listed, printable, quote } from "../../domain/text.ts"
-import { type Calendar, ZoneNeeded } from "../../domain/values/time.ts"
+import type { Calendar } from "../../domain/values/time.ts"
 import { InvalidParams, type ToolError } from "../../errors/ToolError.ts"
 import { Catalog } from "../../layers/Catalog.ts"
 import { XosConfig } from "../../layers/Config.ts"
@@ -66,5 +66,5 @@ export const withCalendar = <A>(
 ): Effect.Effect<A, ToolError, ReadServices> =>
   Effect.suspend(() => {
     const plain = read(undefined)
-    return Either.isLeft(plain) && plain.left instanceof ZoneNeeded ? Effect.flatMap(callCalendar, read) : plain
+    return needsZone(plain) ? Effect.flatMap(callCalendar, read) : plain
   })

@@ -50,6 +50,7 @@ export const answerTo = (operation: Operation, body: Row | undefined, error: Sen
       return "silence"
     case "InvalidParams":
     case "UnknownName":
+    case "ZoneNeeded":
       return "turned away"
   }
 }
