@@ -8,7 +8,7 @@ import { sameValue, sameVersion } from "../values.ts"
 import { readsAsNullWhenRestricted } from "../xos/refusals.ts"
 import type { Write } from "./format.ts"
 import type { Finding } from "./life.ts"
-import { isBulkUpdate, kindOf, settableFields } from "./rows.ts"
+import { asOneRow, bulkRowsOf, isBulkUpdate, kindOf, settableFields } from "./rows.ts"
 
 export interface SeenRow {
   readonly _tag: "Row"
@@ -126,19 +126,26 @@ const isUntouched = (operation: Operation, write: Write, seen: SeenRow, circumst
 const isRevoked = ({ before = {} }: Write, row: Row): boolean =>
   ["revoked_at", "ended_at", "valid_to"].some((name) => before[name] === null && typeof row[name] === "string")
 
-/** What an action changes is not known, but it is not what only an edit can set, nor done by someone else. */
+/** The values that an action's body asks for, under the names by which its row is judged. */
+const valuesAskedBy = (operation: Operation, { body = {} }: Write): Row => {
+  if (!isBulkUpdate(operation)) return body
+  const sets = new Map(bulkRowsOf(body).map(({ id, set }) => [id, set]))
+  return asOneRow(body, (id) => sets.get(id))
+}
+
+/**
+ * What an action changes is not known. But it is not done by someone else, and a field that an edit can set gets no
+ * value but the one that was asked for.
+ */
 const mayBeOurAction = (operation: Operation, write: Write, seen: SeenRow, circumstances: Circumstances): boolean => {
   const { me } = circumstances
   const editor = seen.row.updated_by
   const isSomeoneElses = me !== undefined && typeof editor === "string" && editor !== "" && editor !== me
   if (isSomeoneElses && hasMoved(write, seen)) return false
-  return changesTo(operation, write, seen, circumstances).every(
-    ({ field, found }) =>
-      isBulkUpdate(operation) ||
-      !settableFields(operation).has(field) ||
-      found === null ||
-      Object.hasOwn(write.body ?? {}, field)
-  )
+  const asked = valuesAskedBy(operation, write)
+  return changesTo(operation, write, seen, circumstances)
+    .filter(({ field }) => isBulkUpdate(operation) || settableFields(operation).has(field))
+    .every(({ field, found }) => Object.hasOwn(asked, field) && sameStored(tidied(asked[field]), tidied(found)))
 }
 
 export const findingOf = (
