@@ -124,10 +124,20 @@ test("a write's 500 is not retried, and warns that part of it may have happened"
   expect(writes()).toHaveLength(1)
 })
 
-test("an update whose row cannot be read first goes ahead, and says that it cannot be undone", async () => {
+test("an update is not sent while reading its row fails", async () => {
   const server = await served(ALL_WRITES)
   const args = await renaming(server)
   server.inject(isApi, { kind: "status", status: 500 })
+  expect(await server.error("xos_update", args)).toMatchObject({ status: 500 })
+  expect(server.writes()).toEqual([])
+  const { change_id } = await server.ok("xos_update", args)
+  expect((await server.ok("xos_plan", { undo: change_id })).writes).toBe(1)
+})
+
+test("an update whose row XOS refuses to show goes ahead, and says that it cannot be undone", async () => {
+  const server = await served(ALL_WRITES)
+  const args = await renaming(server)
+  server.inject(isApi, { kind: "status", status: 404 })
   const { change_id, note } = await server.ok("xos_update", args)
   expect(note).toContain("cannot be undone")
   expect(await server.ok("xos_plan", { undo: change_id })).toMatchObject({ writes: 0, irreversible: [{ id: args.id }] })

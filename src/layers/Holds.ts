@@ -8,7 +8,7 @@ import * as Ref from "effect/Ref"
 import type { Contract, Operation } from "../domain/contract/Contract.ts"
 import type { Write } from "../domain/plans/format.ts"
 import { extentOf, recordOf } from "../domain/plans/history.ts"
-import { isPlanId, timeOfChange } from "../domain/plans/ids.ts"
+import { isPlanId } from "../domain/plans/ids.ts"
 import type { Proposed } from "../domain/plans/preview.ts"
 import {
   coreOf,
@@ -56,7 +56,7 @@ export class Holds extends Context.Tag("xos-mcp/Holds")<
   {
     /**
      * The open changes that these writes would repeat. `own` is the change that they belong to, if it has an id.
-     * A plan also repeats one that was made after it and has run: that one was made to replace it.
+     * A plan also repeats the POSTs of a closed one that ended after this one was made.
      */
     readonly repeatedBy: (
       writes: ReadonlyArray<Proposed>,
@@ -122,27 +122,26 @@ export class Holds extends Context.Tag("xos-mcp/Holds")<
         const [first] = writes
         if (!first || wanted.length === 0) return []
         const { contract } = first.operation
-        const [open, cached] = [
-          yield* journal.openChanges(own !== undefined && isPlanId(own) ? timeOfChange(own) : undefined),
-          yield* Ref.get(known)
-        ]
-        const topicsOfOpen = yield* Effect.forEach(
-          open.filter((id) => id !== own),
+        // A plan leaves its marks and then closes. Read in this order, it is found by one or the other.
+        const open = yield* journal.openChanges
+        const ended = own !== undefined && isPlanId(own) ? yield* journal.marked(own, "overtaken") : []
+        const cached = yield* Ref.get(known)
+        const topicsOfHolders = yield* Effect.forEach(
+          [...new Set([...open, ...ended])].filter((id) => id !== own),
           Effect.fnUntraced(function* (id) {
             return [id, Option.getOrUndefined(HashMap.get(cached, id)) ?? (yield* readTopics(contract, id))] as const
           })
         )
-        yield* Ref.set(known, HashMap.fromIterable(topicsOfOpen))
+        yield* Ref.set(known, HashMap.fromIterable(topicsOfHolders))
 
         const repeats: Array<Repeat> = []
-        for (const [id, topics] of topicsOfOpen) {
+        for (const [id, topics] of topicsOfHolders) {
           const isAbout = (topic: string | undefined): boolean => topics === "anything" || topics.has(topic ?? "")
           const isExact = wanted.some(isAbout) || isAbout(keyTopicOf(first.write.idempotency_key))
           if (!isExact && !writes.some(({ write }) => isAbout(write.likeness))) continue
           const change = yield* readChange(contract, id, topics)
           // A closed plan holds only its POSTs: an update's own row shows whether it has been overtaken.
-          const isClosed = (yield* journal.marked(id, "closed")).length > 0
-          const judged = isClosed ? writes.filter(({ write }) => write.fingerprint) : writes
+          const judged = open.includes(id) ? writes : writes.filter(({ write }) => write.fingerprint)
           const repeat = isPlanId(id) ? repeatOf(contract, change, judged) : repeatOfSingle(change, writes, isExact)
           if (repeat) repeats.push(repeat)
         }

@@ -27,7 +27,8 @@ import {
   readHeader,
   readHistory,
   readOpenChanges,
-  readPlan
+  readPlan,
+  readWaitingPlans
 } from "./internal/journal/files.ts"
 import { makeMemoryOnly } from "./internal/journal/memoryOnly.ts"
 import { findHome, type Home, type JournalError, prefixOf } from "./internal/journal/owner.ts"
@@ -46,9 +47,10 @@ type Needs = XosConfig | Credential | JournalStore | Catalog | Reader
  * - `closed`: a plan that holds nothing any more. One that has entries and no such mark is open.
  * - `undoing`, `undone`: the undos of it that have begun, and those that have ended.
  * - `superseded`: later changes that took over writes which this plan had given up.
+ * - `overtaken`: plans with POSTs that ended while this one was waiting. It may not repeat them.
  * - `discarded`: a plan that the person turned down. Nothing more of it is applied.
  */
-export type Mark = "open" | "closed" | "undoing" | "undone" | "superseded" | "discarded"
+export type Mark = "open" | "closed" | "undoing" | "undone" | "superseded" | "overtaken" | "discarded"
 
 /** A call that has less time left than this stops waiting for a lock. */
 const LOCK_MARGIN_MILLIS = 10_000
@@ -84,8 +86,10 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
     readonly savePlan: (stored: Plan, whole: Plan | undefined) => JournalEffect<void>
     readonly loadPlan: (id: string) => JournalEffect<Plan | undefined>
     readonly loadHeader: (id: string) => JournalEffect<PlanHeader | undefined>
-    /** The changes that can still hold a write against a repeat, and any plan made since `plansSince`. */
-    readonly openChanges: (plansSince?: number) => JournalEffect<ReadonlyArray<string>>
+    /** The changes that can still hold a write against a repeat. */
+    readonly openChanges: JournalEffect<ReadonlyArray<string>>
+    /** The plans made since then that are not closed, begun or not. */
+    readonly waitingPlans: (since: number) => JournalEffect<ReadonlyArray<string>>
     readonly mark: (changeId: string, mark: Mark, ...lines: ReadonlyArray<string>) => JournalEffect<void>
     readonly unmark: (changeId: string, mark: Mark) => JournalEffect<void>
     /** A mark's lines; none if it is not there. */
@@ -157,8 +161,9 @@ export class Journal extends Context.Tag("xos-mcp/Journal")<
         loadHeader: Effect.fn("Journal.loadHeader")(function* (id) {
           return yield* readHeader(yield* folder, id)
         }),
-        openChanges: Effect.fn("Journal.openChanges")(function* (plansSince) {
-          return yield* readOpenChanges(yield* folder, plansSince)
+        openChanges: Effect.flatMap(folder, readOpenChanges).pipe(Effect.withSpan("Journal.openChanges")),
+        waitingPlans: Effect.fn("Journal.waitingPlans")(function* (since) {
+          return yield* readWaitingPlans(yield* folder, since)
         }),
         mark: Effect.fn("Journal.mark")(function* (id, mark, ...lines) {
           yield* (yield* folder).append(`${id}.${mark}`, `${lines.join("\n") || mark}\n`)

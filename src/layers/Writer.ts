@@ -10,12 +10,13 @@ import { type Entry, FORMAT_VERSION, type Outcome, type Write } from "../domain/
 import { fateOf, type History, mayHaveHappened, recordOf, recordsOf, withEntry } from "../domain/plans/history.ts"
 import { isPlanId } from "../domain/plans/ids.ts"
 import type { Fate } from "../domain/plans/life.ts"
+import { isReplayedFor, natureOf } from "../domain/plans/replies.ts"
 import { storable, storableOutcome } from "../domain/plans/withhold.ts"
 import { OutOfTime, type ToolError } from "../errors/ToolError.ts"
 import { CurrentCall } from "./CurrentCall.ts"
 import { Holds } from "./Holds.ts"
 import { Sender } from "./internal/Sender.ts"
-import { admit, checkRepeats, type Proposal, setOpen } from "./internal/write/admit.ts"
+import { admit, checkRepeats, overtakeWaitingPlans, type Proposal, setOpen } from "./internal/write/admit.ts"
 import { confirm } from "./internal/write/confirm.ts"
 import { type Job, type Reading, run } from "./internal/write/run.ts"
 import type { Written } from "./internal/write/Trace.ts"
@@ -81,7 +82,7 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
 
         const performer = Effect.fnUntraced(function* ({ history: earlier, id, lock, writes }: Change) {
           const history = yield* Ref.make(earlier)
-          const [me, { clientName }] = [(yield* journal.owner)?.person_id, yield* CurrentCall]
+          const [owner, { clientName }] = [yield* journal.owner, yield* CurrentCall]
           const isHeld = lock?.isHeld ?? Effect.succeed(true)
           const mayGoOn = Effect.asVoid(
             Effect.unlessEffect(new OutOfTime({ during: "a wait for the journal" }), isHeld)
@@ -131,13 +132,14 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
             })
 
             const authorised = yield* policy.authorise(operation)
-            const circumstances = { me, exactVersion, totalsMayMove }
+            const circumstances = { me: owner?.person_id, exactVersion, totalsMayMove }
             return yield* run({
               ...ready,
               changeId: id,
               operation,
               authorised,
               circumstances,
+              nature: natureOf(operation, isReplayedFor(owner)),
               mayGoOn,
               recordIntent,
               recordOutcome
@@ -165,7 +167,8 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
               ? Effect.void
               : setOpenTo(false)
           )
-          const repeated = yield* oneAtATime(Effect.acquireRelease(admit(change), () => closeIfNothingHappened))
+          const admitting = Effect.onError(admit(change), () => closeIfNothingHappened)
+          const repeated = yield* oneAtATime(Effect.acquireRelease(admitting, () => closeIfNothingHappened))
 
           const onDelivery = Effect.fnUntraced(function* (delivered: boolean) {
             yield* setOpenTo(!delivered)
@@ -174,7 +177,12 @@ export class Writer extends Context.Tag("xos-mcp/Writer")<
               orLog(`The journal could not close the changes that ${id} repeated.`)
             )
           })
-          return { perform, history, finish: Effect.flatMap(CurrentCall, (call) => call.onDelivery(onDelivery)) }
+          const finish = overtakeWaitingPlans(id).pipe(
+            Effect.provide(needs),
+            orLog(`The journal could not tell the plans that are waiting of ${id}.`),
+            Effect.zipRight(Effect.flatMap(CurrentCall, (call) => call.onDelivery(onDelivery)))
+          )
+          return { perform, history, finish }
         }, Effect.provide(needs))
 
         return Writer.of({ admit: admitChange })

@@ -188,19 +188,19 @@ describe("a query's rows, edited since it read them", () => {
   })
 
   test("an edit to a field that the query used is a conflict, even during the apply, and one to another field is not", async () => {
-    const { failure, lines, order, plan, prices, sandbox } = await withLines(Array(25).fill(100))
+    const { failure, lines, order, plan, prices, sandbox } = await withLines(Array(35).fill(100))
     const planned = await plan(raise(order))
     sandbox.update("poLines", lines[0].id, { description: "Deck, mended" })
     sandbox.setFaults((request) => {
       if (!isWrite(request)) return
-      sandbox.update("poLines", lines[24].id, { quantity: 0 })
+      sandbox.update("poLines", lines[34].id, { quantity: 0 })
       sandbox.setFaults(undefined)
     })
     expect(await failure(planned)).toMatchObject({
-      applied: 24,
-      failures: [{ id: lines[24].id, conflicts: [{ field: "quantity", expected: 2, found: 0 }] }]
+      applied: 34,
+      failures: [{ id: lines[34].id, conflicts: [{ field: "quantity", expected: 2, found: 0 }] }]
     })
-    expect([prices()[0], prices()[24]]).toEqual([107, 100])
+    expect([prices()[0], prices()[34]]).toEqual([107, 100])
   })
 
   test("an order that a new line takes over the sum is not approved, on the first call or a later one", async () => {
@@ -237,7 +237,7 @@ describe("a query's rows, edited since it read them", () => {
   })
 
   test("the plan's own writes, the passing of time and rows that newly match are no conflict", async () => {
-    const { apply, failure, fill, inject, order, plan, prices, row } = await withLines([...Array(24).fill(100), 2600])
+    const { apply, failure, fill, inject, order, plan, prices, row } = await withLines([...Array(34).fill(100), 3600])
     const planned = await plan([
       update(
         `select id, round(avg(unit_price_minor) over ()) as unit_price_minor from po_lines where purchase_order_id = '${order.id}' order by line_number`
@@ -248,21 +248,21 @@ describe("a query's rows, edited since it read them", () => {
       }
     ])
     inject(isWrite, { kind: "status", status: 422 })
-    expect((await failure(planned)).applied).toBe(19)
+    expect((await failure(planned)).applied).toBe(29)
     fill(order, [5])
-    expect(await apply(planned)).toMatchObject({ complete: true, applied: 26 })
-    expect(prices()).toEqual([...Array(25).fill(200), 5])
+    expect(await apply(planned)).toMatchObject({ complete: true, applied: 36 })
+    expect(prices()).toEqual([...Array(35).fill(200), 5])
     expect(Math.abs(Date.parse(row("records").due_at) - Date.now())).toBeLessThan(120_000)
   })
 
   test("a raise that stopped half-way is not planned again, from any process", async () => {
-    const { failure, inject, order, plan, prices, start } = await withLines(Array(25).fill(100))
+    const { failure, inject, order, plan, prices, start } = await withLines(Array(35).fill(100))
     const planned = await plan(raise(order))
     inject(isWrite, { kind: "status", status: 422 })
     await failure(planned)
     const other = await start(ALL_WRITES)
     expect(await other.error("xos_plan", { steps: [raise(order)] })).toMatchObject({ error: "possible_repeat" })
     await other.ok("xos_apply", { plan_id: planned.plan_id })
-    expect(prices()).toEqual(Array(25).fill(107))
+    expect(prices()).toEqual(Array(35).fill(107))
   })
 })

@@ -2,6 +2,7 @@
 import { describe, expect, test } from "vitest"
 import { ALL_WRITES } from "../support/connect.ts"
 import { applied, isWrite, later, SHIFT_LOAD_IN, served, starts } from "../support/harness.ts"
+import { until } from "../support/raw.ts"
 
 const THEIRS = "2027-06-01T15:00:00+00:00"
 const UNGUARDED = { ignoresIfMatch: true, versionStandsStill: true }
@@ -99,6 +100,52 @@ test.each([{ ignoresIfMatch: true }, UNGUARDED])(
     expect(writes()).toEqual([])
   }
 )
+
+test("a stale if_match is a 412 although only another field changed, and names that field", async () => {
+  const { error, ok, row, sandbox, writes } = await served(ALL_WRITES)
+  const target = { resource: "records", id: row("records").id }
+  const { etag } = await ok("xos_get", target)
+  sandbox.update("records", target.id, { starts_at: THEIRS })
+  expect(await error("xos_update", { ...target, body: { description: "Ours" }, if_match: etag })).toMatchObject({
+    status: 412,
+    conflicts: [{ field: "starts_at" }]
+  })
+  expect(writes()).toEqual([])
+})
+
+test.each(["dropBefore", "dropAfter"])("a bulk update that meets %s is not sent again over an edit", async (kind) => {
+  const { error, ok, row, sandbox, writes } = await served(ALL_WRITES)
+  const rows = [0, 1].map((at) => ({ id: row("records", at).id, set: { due_at: "2030-01-01T00:00:00Z" } }))
+  const { plan_id } = await ok("xos_plan", { steps: [{ operation_id: "records.bulkUpdate", body: { rows } }] })
+  sandbox.setFaults((request) => {
+    if (isWrite(request)) return { kind }
+    if (writes().length > 0) sandbox.update("records", rows[0].id, { due_at: THEIRS })
+    return undefined
+  })
+  expect(await error("xos_apply", { plan_id })).toMatchObject({ error: "plan_failed", unknown: 1 })
+  expect([Date.parse(row("records").due_at), writes().length]).toEqual([Date.parse(THEIRS), 1])
+})
+
+test("a bulk update whose reply was lost is replayed if its rows have its values", async () => {
+  const { inject, ok, row } = await served(ALL_WRITES)
+  const rows = [0, 1].map((at) => ({ id: row("records", at).id, set: { due_at: "2030-01-01T00:00:00Z" } }))
+  inject(isWrite, { kind: "dropAfter" })
+  expect((await applied(ok, { steps: [{ operation_id: "records.bulkUpdate", body: { rows } }] })).complete).toBe(true)
+})
+
+test("a reading that was long on its way is taken again, and a slow XOS is still written to", async () => {
+  const { error, ok, row, sandbox, sent, writes } = await served(ALL_WRITES, { departures: { records: UNGUARDED } })
+  const planFor = async (at) => (await ok("xos_plan", { steps: [shiftOf(row("records", at).id)] })).plan_id
+  const [edited, untouched] = [await planFor(0), await planFor(1)]
+  sandbox.setFaults((request) => (isWrite(request) ? undefined : { kind: "stall", ms: 1600, when: "after" }))
+  const before = sent().length
+  const applying = error("xos_apply", { plan_id: edited })
+  await until(() => sent().length > before)
+  sandbox.update("records", row("records").id, { starts_at: THEIRS })
+  expect((await applying).failures).toMatchObject([{ error: "row_changed" }])
+  expect(writes()).toEqual([])
+  expect((await ok("xos_apply", { plan_id: untouched })).complete).toBe(true)
+})
 
 describe("undoing", () => {
   test("an edit of another field does not keep a row from going back; an edit of the same field does", async () => {

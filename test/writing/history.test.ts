@@ -1,3 +1,6 @@
+import { createHash } from "node:crypto"
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
 import { expect, test } from "vitest"
 import { ALL_WRITES } from "../support/connect.ts"
 import { applied, CALENDAR, SHIFT_LOAD_IN, served } from "../support/harness.ts"
@@ -56,4 +59,25 @@ test("it shows nothing of a row that --deny blocks", async () => {
   const shown = await narrow.ok("xos_history", { change_id })
   expect(shown).toMatchObject({ changes: [{ change_id, undoable: false }], writes: [{ outcome: "applied" }] })
   expect(JSON.stringify(shown)).not.toMatch(/private site/i)
+})
+
+// The fixture has the files that 0.1.0 wrote, one on each line.
+test("what 0.1.0 undid is undone, and partly undone if it left a row alone", async () => {
+  const { home, ok, sandbox } = await served(ALL_WRITES)
+  const name = createHash("sha256").update(`${sandbox.baseUrl}\n${sandbox.apiKey}`).digest("hex").slice(0, 24)
+  const folder = join(home, "state", "xos-mcp", "journal", name)
+  mkdirSync(folder, { recursive: true })
+  const files = readFileSync(new URL("../fixtures/journal-v1-undone.jsonl", import.meta.url), "utf8")
+  for (const file of files
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line)))
+    writeFileSync(join(folder, file.name), file.text)
+  const states = Object.fromEntries((await ok("xos_history")).changes.map(({ change_id, state }) => [change_id, state]))
+  expect(states).toMatchObject({
+    plan_myejl2fa_e36a007c38: "undone",
+    plan_myejl2r9_7977758047: "partly undone",
+    chg_myejl36a_8ab869e8b2: "undone",
+    plan_myejl2k4_b08c5502d1: "applied"
+  })
 })

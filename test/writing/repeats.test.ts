@@ -1,7 +1,9 @@
 // Laws 1 and 2, through the built server: nothing happens twice, and asking again is caught.
-import { describe, expect, test } from "vitest"
+import { describe, expect, onTestFinished, test } from "vitest"
+import { movableClock } from "../support/clock.ts"
 import { ALL_WRITES } from "../support/connect.ts"
-import { CALENDAR, isWrite, later, SHIFT_LOAD_IN, served, starts } from "../support/harness.ts"
+import { CALENDAR, isWrite, later, SHIFT_LOAD_IN, served, starts, world } from "../support/harness.ts"
+import { inProcess } from "../support/inProcess.ts"
 import { rawServer, until } from "../support/raw.ts"
 
 const COMMITTED_500 = { kind: "status", status: 500, when: "after" }
@@ -271,13 +273,70 @@ test("a plan that is stuck holds its rows against the same shift, and not agains
   expect((await ok("xos_plan", shift(ids[0], "-PT15M"))).writes).toBe(1)
 })
 
-test("a plan is not applied after the one that was made to replace it", async () => {
-  const { error, ok, sandbox } = await served(ALL_WRITES)
-  const [stale, fresh] = [await ok("xos_plan", { steps: creates(2) }), await ok("xos_plan", { steps: creates(2) })]
-  await ok("xos_apply", { plan_id: fresh.plan_id })
-  expect(await error("xos_apply", { plan_id: stale.plan_id })).toMatchObject({
+test.each([
+  ["newer", 1, 0],
+  ["older", 0, 0],
+  ["newer", 1, -3_600_000],
+  ["older", 0, -3_600_000]
+])("of two twin plans, once the %s has run the other does not (%i, clock moved by %i)", async (_, first, jump) => {
+  const { sandbox } = await world()
+  const { jump: moveOn, layer } = movableClock()
+  const { close, error, ok } = await inProcess(sandbox, { write: ["all"] }, { around: layer })
+  onTestFinished(close)
+  const plan = async () => (await ok("xos_plan", { steps: creates(2) })).plan_id
+  const twins = [await plan()]
+  moveOn(jump)
+  twins.push(await plan())
+  await ok("xos_apply", { plan_id: twins[first] })
+  expect(await error("xos_apply", { plan_id: twins[1 - first] })).toMatchObject({
     error: "possible_repeat",
-    change_id: fresh.plan_id
+    change_id: twins[first]
   })
   expect(named(sandbox)).toHaveLength(2)
+
+  // One that is made in the knowledge of that result is meant, whoever looks at the first again.
+  const meant = await plan()
+  await ok("xos_apply", { plan_id: twins[first] })
+  await ok("xos_apply", { plan_id: meant })
+  expect(named(sandbox)).toHaveLength(4)
+})
+
+describe("XOS replays nothing for a key with no active organization", () => {
+  const withoutOrganization = async (...faults) => {
+    const server = await served(ALL_WRITES)
+    const body = JSON.stringify({ person_id: server.sandbox.personId, active_organization_id: null })
+    const me = { kind: "raw", status: 200, headers: { "content-type": "application/json" }, body }
+    server.sandbox.setFaults((request) =>
+      request.operationId === "me.get" ? me : isWrite(request) ? faults.shift() : undefined
+    )
+    return server
+  }
+
+  test.each([{ kind: "dropAfter" }, { kind: "status", status: 502, when: "after" }])(
+    "so a lost reply leaves a create in doubt (%j)",
+    async (fault) => {
+      const { error, ok, sandbox, writes } = await withoutOrganization(fault)
+      expect(await error("xos_create", CREATE)).toMatchObject({ candidates: [{ id: named(sandbox)[0].id }] })
+      expect((await error("xos_create", CREATE)).error).toBe("possible_repeat")
+      expect(writes()).toHaveLength(1)
+      await ok("xos_create", { ...CREATE, repeat: true })
+    }
+  )
+
+  test("so a plan does not send it again, though it does after a 429", async () => {
+    const { error, ok, writes } = await withoutOrganization({ kind: "status", status: 429 }, { kind: "dropAfter" })
+    const { plan_id } = await ok("xos_plan", { steps: creates(1) })
+    await error("xos_apply", { plan_id })
+    expect(await error("xos_apply", { plan_id })).toMatchObject({
+      unknown: 1,
+      failures: [{ detail: expect.stringContaining("no active organization") }]
+    })
+    expect(writes()).toHaveLength(2)
+  })
+
+  test("so an idempotency_key is not taken for a protection", async () => {
+    const { invalid, writes } = await withoutOrganization()
+    expect(await invalid("xos_create", { ...CREATE, idempotency_key: "the-key-1" })).toContain("without it")
+    expect(writes()).toEqual([])
+  })
 })

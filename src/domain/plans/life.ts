@@ -8,7 +8,7 @@ export type Fate =
   | "not done"
   /** It may have reached XOS. A POST's key still makes it safe to send again; for the rest, the row can tell. */
   | "unanswered"
-  /** XOS failed a POST, which may stand and has lost its key. */
+  /** A POST that may stand, and that no key protects: XOS failed it, or keeps no keys for this caller. */
   | "in doubt"
   | "partial"
   | "applied"
@@ -51,13 +51,18 @@ export interface Nature {
   readonly kind: Kind
   /** For an action: had it happened, its row would show it. */
   readonly showsOnRow: boolean
+  /** XOS answers a POST that comes again under its key from the first, and does not run it. */
+  readonly isReplayed: boolean
   /** An attempt went unanswered just now, so XOS may still be working on it. */
   readonly mayStillLand?: boolean
 }
 
 const isPost = ({ kind }: Nature): boolean => kind === "create" || kind === "action"
 
+const isUnsafeToResend = (nature: Nature): boolean => isPost(nature) && !nature.isReplayed
+
 export const resume = (nature: Nature, fate: Fate): Life => {
+  if (fate === "unanswered" && isUnsafeToResend(nature)) return resume(nature, "in doubt")
   if (fate === "applied" || fate === "partial") return { fate, next: "stop" }
   if (fate !== "in doubt") return { fate, next: "read" }
   if (!isPost(nature)) return { fate: "unanswered", next: "read" }
@@ -85,7 +90,7 @@ const afterAnswer = (nature: Nature, fate: Fate, answer: Answer): Life => {
     case "turned away":
       return { fate, next: "wait" }
     case "silence":
-      return { fate: "unanswered", next: "wait" }
+      return isUnsafeToResend(nature) ? { fate: "in doubt", next: "stop" } : { fate: "unanswered", next: "wait" }
     case "stale":
       return { fate, next: "read" }
     case "refused":

@@ -180,7 +180,7 @@ export const repeatOfSingle = (
 const adviceOn = ({ change: { history, id, planned, state }, of }: Repeat): string => {
   const override = "If it really is to be done again, pass repeat: true."
   if (of === "a write in doubt")
-    return `XOS failed while handling that write, so it may stand. Look for it in XOS. If it is not there, pass repeat: true.`
+    return "That write is in doubt: it may stand, and no key protects it. Look for it in XOS. If it is not there, pass repeat: true."
   const { intent, outcome } = recordOf(history, 0)
   if (!isPlanId(id)) {
     return of === "a write that happened"

@@ -3,7 +3,7 @@ import type { Operation } from "../contract/Contract.ts"
 import { rowReaderOf } from "../contract/shapes.ts"
 import { isRow, omit, pick, type Row } from "../json.ts"
 import { fieldsThatDiffer, sameStored, valuesMissingFrom } from "./findings.ts"
-import type { Outcome, Write } from "./format.ts"
+import type { Outcome, Owner, Write } from "./format.ts"
 import type { Nature } from "./life.ts"
 import { isBulkUpdate, kindOf, RESTORE, settableFields } from "./rows.ts"
 
@@ -16,8 +16,12 @@ export const returnsItsRow = (operation: Operation): boolean => {
   return reply !== undefined && reply === operation.sibling("get", "GET")?.details.response?.$ref
 }
 
-export const natureOf = (operation: Operation): Nature => ({
+/** XOS keeps Idempotency-Keys by organization. A caller that may not ask who it is has an API key, which is made for one. */
+export const isReplayedFor = (owner: Owner | undefined): boolean => owner?.organization_id !== null
+
+export const natureOf = (operation: Operation, isReplayed: boolean): Nature => ({
   kind: kindOf(operation),
+  isReplayed,
   showsOnRow:
     isBulkUpdate(operation) ||
     operation.id === RESTORE ||

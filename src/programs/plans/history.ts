@@ -5,6 +5,7 @@ import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { type Checked, needsZone, refuse } from "../../domain/checked.ts"
+import { folding } from "../../domain/folding.ts"
 import { fold, unknownName } from "../../domain/names.ts"
 import type { RecordedChange } from "../../domain/plans/history.ts"
 import { type ChangeSummary, resourcesIn, summaryOf } from "../../domain/plans/summary.ts"
@@ -76,17 +77,19 @@ export const findChanges = Effect.fn("findChanges")(function* <A extends object,
       at >= since && at <= until && (wanted.size === 0 || own.some((resource) => wanted.has(fold(resource))))
     return summary && isWanted ? Option.some([summary, change]) : Option.none()
   }
-  const found = yield* Stream.runFold(
+  const found = yield* Stream.run(
     Stream.filterMap((yield* Journal).changes(changeId), matching),
-    { changes: [], total: 0 } as Found<A>,
-    ({ changes, total }, [summary, change]) => {
-      const newer = changes.filter(({ at }) => at > summary.at)
-      const kept =
-        newer.length < limit
-          ? [...newer, { ...summary, ...describe(change) }, ...changes.slice(newer.length, limit - 1)]
-          : changes
-      return { changes: kept, total: total + 1 }
-    }
+    folding(
+      { changes: [], total: 0 } as Found<A>,
+      ({ changes, total }, [summary, change]: readonly [ChangeSummary, RecordedChange]) => {
+        const newer = changes.filter(({ at }) => at > summary.at)
+        const kept =
+          newer.length < limit
+            ? [...newer, { ...summary, ...describe(change) }, ...changes.slice(newer.length, limit - 1)]
+            : changes
+        return { changes: kept, total: total + 1 }
+      }
+    )
   )
   if (changeId !== undefined && written.size === 0)
     return yield* refuse(`The journal has no write under ${quote(changeId)}.`)

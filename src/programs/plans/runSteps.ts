@@ -28,8 +28,8 @@ import { listRows, observe } from "../write/observe.ts"
 import { type AnswersNow, askAgain } from "./answers.ts"
 import { type Watch, watchFor, whyStale } from "./watch.ts"
 
-/** Updates go in waves: one request reads the wave's rows, and then all are written at once. */
-const WAVE = 20
+/** Updates go in waves: one request reads the wave's rows, and then all are written at once, within the pacer's 32. */
+const WAVE = 30
 /** No write is started with less of the call left than this. */
 const WIND_DOWN_MILLIS = 5000
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type { Checked } from "../../domain/checked.ts"
+import { type Checked, refuse } from "../../domain/checked.ts"
 import { checkBody } from "../../domain/contract/body.ts"
 import type { Operation } from "../../domain/contract/Contract.ts"
 import { fillPath, type Target } from "../../domain/contract/routes.ts"
@@ -16,6 +16,7 @@ import { fateOf, mayHaveHappened, NO_HISTORY, recordOf } from "../../domain/plan
 import { isPlanId, timeOfChange } from "../../domain/plans/ids.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
 import type { OpenChange } from "../../domain/plans/repeats.ts"
+import { isReplayedFor } from "../../domain/plans/replies.ts"
 import { kindOf, targetIdOf } from "../../domain/plans/rows.ts"
 import { idempotencyKeyOf, ifMatchOf } from "../../domain/values.ts"
 import { ApiProblem, NotApplied, OutOfTime, type RowChanged, type ToolError } from "../../errors/ToolError.ts"
@@ -34,6 +35,9 @@ import { explained, remarkOn } from "./explain.ts"
 import { type Observing, observe, type Targeted } from "./observe.ts"
 
 const orderLines = lazily(() => import("../plans/orderLines.ts"))
+
+const KEY_WOULD_NOT_HOLD =
+  "XOS ignores idempotency_key for an API key with no active organization, so it would not protect this write. Call again without it: repeating a write whose result you never got is still caught."
 
 export interface WriteArguments extends Target {
   readonly body?: Row | undefined
@@ -54,15 +58,19 @@ const asStaleTag = (operation: Operation, cause: RowChanged): ApiProblem =>
     cause
   })
 
-/** The row must be as the caller saw it: by its version, and by field where this server showed it. */
+/**
+ * The row must be as the caller saw it: by its version, and by field where this server showed it. A plan says which
+ * fields its values rest on. A tag does not, so a change to any of them makes it stale.
+ */
 const checkTag = Effect.fnUntraced(function* (
   write: Write,
   seen: Observation
 ): Effect.fn.Return<void, RowChanged, ShownRows> {
   if (seen._tag !== "Row" || write.version === undefined) return
-  const shown = yield* (yield* ShownRows).recall(seen.row, write.version, Object.keys(write.body ?? {}))
-  const conflicts = conflictsIn(shown, seen.row)
-  if (conflicts.length > 0 || hasMoved(write, seen)) return yield* rowChanged(write, seen, conflicts)
+  const isStale = hasMoved(write, seen)
+  const fields = Object.keys(isStale ? seen.row : (write.body ?? {}))
+  const conflicts = conflictsIn(yield* (yield* ShownRows).recall(seen.row, write.version, fields), seen.row)
+  if (isStale || conflicts.length > 0) return yield* rowChanged(write, seen, conflicts)
 })
 
 /** What is wrong with an update's body whatever its row holds is refused before the row is read. */
@@ -72,12 +80,15 @@ const checkFieldNames = (operation: Operation, body: Row = {}): Checked<unknown>
   return isLeftToTheRow ? Either.void : checkBody(operation, notOnTheRow)
 }
 
-/** If the row is not there or cannot be read, XOS has the last word. Only a dead network stops the write here. */
+/**
+ * If XOS refuses to show the row, it has the last word on the write too. If the read merely fails, the write stops here:
+ * sent blind, it could go over someone's edit and never be undone.
+ */
 const firstReading = (target: Targeted): Observing<Observation> =>
   observe(target).pipe(
     Effect.map((seen) => (seen._tag === "Gone" ? BLIND : seen)),
     Effect.catchIf(
-      (error) => error._tag === "BadResponse" || (error._tag === "ApiProblem" && error.status !== 429),
+      (error) => error._tag === "ApiProblem" && error.status < 500 && error.status !== 429,
       () => Effect.succeed(BLIND)
     )
   )
@@ -110,11 +121,13 @@ const changeFor = Effect.fnUntraced(function* (proposed: Proposed, given: WriteA
     return isSame && !isPlanId(id) && fateOf(record) !== "in doubt" && now - (timeOfChange(id) ?? 0) < PLAN_LIFE_MILLIS
   }
   const earlier = (yield* (yield* Holds).repeatedBy([proposed])).map(({ change }) => change).find(isFinishedHere)
-  if (!earlier) return fresh
-  if (fateOf(recordOf(earlier.history, 0)) !== "unanswered")
-    return { ...fresh, mayRepeat: given.repeat || [earlier.id] }
-  yield* (yield* Journal).begin(earlier.id)
-  return { ...fresh, id: earlier.id, history: earlier.history }
+  const journal = yield* Journal
+  if (earlier && fateOf(recordOf(earlier.history, 0)) === "unanswered") {
+    yield* journal.begin(earlier.id)
+    return { ...fresh, id: earlier.id, history: earlier.history }
+  }
+  if (!isReplayedFor(yield* journal.owner)) return yield* refuse(KEY_WOULD_NOT_HOLD)
+  return earlier ? { ...fresh, mayRepeat: given.repeat || [earlier.id] } : fresh
 })
 
 /** XOS replays its first answer even if the row has since been deleted. */
@@ -161,8 +174,9 @@ export const singleWrite = (operation: Operation, given: WriteArguments): Effect
         ? []
         : yield* readBodies(operation, [{ body: given.body, id: targetIdOf(operation, path) }])
     const lock = key === undefined ? undefined : yield* lockKey(key)
+    const at = yield* steadyMillis
     const seen = yield* firstReading({ operation, write: { path, body: early } })
-    const reading = { seen, at: yield* steadyMillis }
+    const reading = { seen, at }
     const row = seen._tag === "Row" ? seen.row : undefined
     const [body] = kindOf(operation) === "update" ? yield* readBodies(operation, [{ body: given.body, row }]) : [early]
 

@@ -4,16 +4,21 @@ import * as Effect from "effect/Effect"
 import * as HashMap from "effect/HashMap"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
+import { folding } from "../../../domain/folding.ts"
 import { groupBy } from "../../../domain/json.ts"
 import type { Entry, Plan, PlanHeader } from "../../../domain/plans/format.ts"
-import { type History, NO_HISTORY, type RecordedChange, withEntry } from "../../../domain/plans/history.ts"
+import {
+  extentOf,
+  type History,
+  NO_HISTORY,
+  type RecordedChange,
+  type UndoReach,
+  withEntry
+} from "../../../domain/plans/history.ts"
 import { isPlanId, timeOfChange } from "../../../domain/plans/ids.ts"
 import { type PlanLine, parseEntry, parsePlanLine } from "../../../domain/plans/parse.ts"
 import type { JournalUnavailable } from "../../../errors/ToolError.ts"
 import type { Folder, Stored } from "./Folder.ts"
-
-/** `Stream.runFold` recurses over a chunk, and overflows the stack on one of many thousands. */
-const FOLDED_AT_ONCE = 500
 
 const dayPrefixOf = (changeId: string): string =>
   `writes-${new Date(timeOfChange(changeId) ?? 0).toISOString().slice(0, 10)}-`
@@ -40,8 +45,7 @@ export const readHistory = Effect.fnUntraced(function* (
   return yield* Stream.fromIterable([...shared, ownFileOf(id)]).pipe(
     Stream.flatMap((name) => entriesIn(folder, name, id)),
     Stream.filter(({ change_id }) => change_id === id),
-    Stream.rechunk(FOLDED_AT_ONCE),
-    Stream.runFold(NO_HISTORY, withEntry)
+    Stream.run(folding(NO_HISTORY, withEntry))
   )
 })
 
@@ -66,16 +70,37 @@ export const readPlan = (folder: Folder, id: string): Stored<Plan | undefined> =
       : undefined
   })
 
-const readChange = Effect.fnUntraced(function* (
-  folder: Folder,
-  names: ReadonlySet<string>,
-  id: string,
-  known?: History
-) {
+const plansIn = (names: ReadonlyArray<string>, ending: string): ReadonlyArray<string> =>
+  names.flatMap((name) => (name.endsWith(`.${ending}`) ? [name.slice(0, -ending.length - 1)] : [])).filter(isPlanId)
+
+/** What is read once for all the changes of a folder. */
+interface Contents {
+  readonly names: ReadonlySet<string>
+  /** The headers of the plans of format 1 that were applied whole. */
+  readonly oldPlans: ReadonlyArray<PlanHeader | undefined>
+}
+
+const readContents = Effect.fnUntraced(function* (folder: Folder) {
+  const all = yield* folder.names
+  const names = new Set(all)
+  const closed = plansIn(all, "json").filter((id) => names.has(`${id}.closed`))
+  return { names, oldPlans: yield* Effect.forEach(closed, (id) => readHeader(folder, id)) } satisfies Contents
+})
+
+/** Format 1 had no `undone` mark. Its undos have one write for each that they reverse. */
+const reachInFormat1 = ({ oldPlans }: Contents, id: string, history: History): UndoReach | undefined => {
+  const counts = oldPlans.flatMap((plan) => (plan?.undoes === id ? [plan.write_count] : []))
+  if (counts.length === 0) return undefined
+  const reversed = counts.reduce((sum, count) => sum + count)
+  return reversed >= extentOf(history).writes ? "all" : reversed > 0 ? "some" : "none"
+}
+
+const readChange = Effect.fnUntraced(function* (folder: Folder, contents: Contents, id: string, known?: History) {
+  const { names } = contents
   const history = known ?? (yield* readHistory(folder, id))
   const ended = names.has(`${id}.undone`) ? [...(yield* Stream.runCollect(folder.lines(`${id}.undone`)))] : []
   const reach = (["all", "some", "none"] as const).find((one) => ended.some((line) => line.endsWith(` ${one}`)))
-  const undo = reach ?? (names.has(`${id}.undoing`) ? "some" : undefined)
+  const undo = reach ?? reachInFormat1(contents, id, history) ?? (names.has(`${id}.undoing`) ? "some" : undefined)
   return { id, history, header: yield* readHeader(folder, id), undo } satisfies RecordedChange
 })
 
@@ -84,29 +109,36 @@ export const readChanges = (
   folder: Folder,
   only: string | undefined
 ): Stream.Stream<RecordedChange, JournalUnavailable> =>
-  Stream.flatMap(Stream.fromEffect(folder.names), (all) => {
-    const names = new Set(all)
-    if (only !== undefined) return Stream.fromEffect(readChange(folder, names, only))
+  Stream.flatMap(Stream.fromEffect(readContents(folder)), (contents) => {
+    const { names } = contents
+    if (only !== undefined) return Stream.fromEffect(readChange(folder, contents, only))
     const changesIn = Effect.fnUntraced(function* (file: string) {
-      if (!file.startsWith("writes-")) return [yield* readChange(folder, names, file.slice(0, -".jsonl".length))]
+      if (!file.startsWith("writes-")) return [yield* readChange(folder, contents, file.slice(0, -".jsonl".length))]
       const byChange = groupBy(yield* Stream.runCollect(entriesIn(folder, file)), ({ change_id }) => change_id)
       return yield* Effect.forEach(
         [...byChange].filter(([id]) => !names.has(ownFileOf(id))),
-        ([id, entries]) => readChange(folder, names, id, entries.reduce(withEntry, NO_HISTORY))
+        ([id, entries]) => readChange(folder, contents, id, entries.reduce(withEntry, NO_HISTORY))
       )
     })
-    return Stream.flatMap(Stream.fromIterable(all.filter((name) => name.endsWith(".jsonl"))), (file) =>
-      Stream.rechunk(Stream.fromIterableEffect(changesIn(file)), FOLDED_AT_ONCE)
+    return Stream.flatMap(Stream.fromIterable([...names].filter((name) => name.endsWith(".jsonl"))), (file) =>
+      Stream.fromIterableEffect(changesIn(file))
     )
   }).pipe(Stream.filter(({ history }) => !HashMap.isEmpty(history)))
 
-/** With `plansSince`, also the closed plans that were made from then on. */
-export const readOpenChanges = (folder: Folder, plansSince = Number.POSITIVE_INFINITY): Stored<ReadonlyArray<string>> =>
+export const readOpenChanges = (folder: Folder): Stored<ReadonlyArray<string>> =>
   Effect.map(folder.names, (all) => {
     const names = new Set(all)
     return all.flatMap((name) => {
       const [id = "", ending] = name.split(".")
-      if (!isPlanId(id)) return ending === "open" ? [id] : []
-      return ending === "jsonl" && (!names.has(`${id}.closed`) || (timeOfChange(id) ?? 0) >= plansSince) ? [id] : []
+      const isOpen = isPlanId(id) ? ending === "jsonl" && !names.has(`${id}.closed`) : ending === "open"
+      return isOpen ? [id] : []
     })
+  })
+
+export const readWaitingPlans = (folder: Folder, since: number): Stored<ReadonlyArray<string>> =>
+  Effect.map(folder.names, (all) => {
+    const names = new Set(all)
+    return [...plansIn(all, "plan"), ...plansIn(all, "json")].filter(
+      (id) => !names.has(`${id}.closed`) && (timeOfChange(id) ?? 0) >= since
+    )
   })

@@ -4,7 +4,7 @@ import type { Operation } from "../../../domain/contract/Contract.ts"
 import { asRow, pick } from "../../../domain/json.ts"
 import { BLIND, type Circumstances, changesTo, type Observation, rowChanged } from "../../../domain/plans/findings.ts"
 import type { Outcome, Write } from "../../../domain/plans/format.ts"
-import type { Life } from "../../../domain/plans/life.ts"
+import type { Fate, Life, Nature } from "../../../domain/plans/life.ts"
 import { aftermathOf, droppedFields, ownRowIn } from "../../../domain/plans/replies.ts"
 import { kindOf, labelOf, replyIdOf } from "../../../domain/plans/rows.ts"
 import { listed } from "../../../domain/text.ts"
@@ -18,6 +18,10 @@ export interface Trace extends Life {
   /** The row just before the latest attempt, and when it was read. */
   readonly before: Observation
   readonly readAt: number
+  /** The reading before it was out of date by the time that the write could leave. */
+  readonly isSecondLook: boolean
+  /** The write as the journal has it, if an intent was recorded and the attempt then held back. */
+  readonly intended: Write | undefined
   /** The latest reading, which may be from after that attempt. */
   readonly latest: Observation
   /** The latest reading stopped the write. */
@@ -54,13 +58,16 @@ export interface Subject {
   /** Fields of the reply that later steps bind. */
   readonly bound: ReadonlyArray<string>
   readonly circumstances: Omit<Circumstances, "attempted">
+  readonly nature: Nature
 }
 
-export const firstTrace = (life: Life, write: Write): Trace => ({
+export const firstTrace = (life: Life, write: Write, recorded: Fate): Trace => ({
   ...life,
   write,
   before: BLIND,
   readAt: 0,
+  isSecondLook: false,
+  intended: undefined,
   latest: BLIND,
   isConflict: false,
   attempted: life.fate !== "not done",
@@ -68,7 +75,7 @@ export const firstTrace = (life: Life, write: Write): Trace => ({
   justLostReply: false,
   reply: undefined,
   error: undefined,
-  isRecorded: true
+  isRecorded: life.fate === recorded
 })
 
 const rowOf = (seen: Observation): Record<string, unknown> | undefined => (seen._tag === "Row" ? seen.row : undefined)
@@ -128,11 +135,14 @@ const notApplied = ({ changeId, operation }: Subject, { fate, latest, reply, wri
 
 const unknown = (subject: Subject, trace: Trace): OutcomeUnknown => {
   const { error, fate, isConflict, write } = trace
-  const { changeId, operation } = subject
+  const { changeId, nature, operation } = subject
   const about = { operation: operation.id, changeId, idempotencyKey: undefined }
   const failure = error?._tag === "ApiProblem" && error.operation === operation.id ? error : undefined
   if (fate === "in doubt") {
-    const detail = `${failure?.detail ?? "XOS failed while handling this write earlier."} The write or part of it may have happened, so it is not sent again. Look for it in XOS; if it is not there, repeat the call with repeat: true.${write.step ? " If it is there, make a new plan of only the writes that are left." : ""}`
+    const earlier = nature.isReplayed
+      ? "XOS failed while handling this write earlier."
+      : "No good answer came, and XOS replays nothing for a key with no active organization."
+    const detail = `${failure?.detail ?? earlier} The write or part of it may have happened, so it is not sent again. Look for it in XOS; if it is not there, repeat the call with repeat: true.${write.step ? " If it is there, make a new plan of only the writes that are left." : ""}`
     return new OutcomeUnknown({ ...about, detail, cause: failure })
   }
   const why =

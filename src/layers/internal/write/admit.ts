@@ -1,5 +1,8 @@
 // A change is let in only if it repeats nothing, and then holds its own writes until its result has been delivered.
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { PLAN_LIFE_MILLIS } from "../../../domain/plans/format.ts"
 import { isPlanId } from "../../../domain/plans/ids.ts"
 import type { Proposed } from "../../../domain/plans/preview.ts"
 import { type Repeat, refusalFor } from "../../../domain/plans/repeats.ts"
@@ -34,17 +37,36 @@ export const setOpen = ({ id, writes }: Proposal, isOpen: boolean): Effect.Effec
     return isOpen ? journal.mark(id, "open", ...topics) : journal.unmark(id, "open")
   })
 
-/** Checks and opens as one step, between processes too. Gives the changes that this one takes over from. */
-export const admit: (proposal: Proposal) => Effect.Effect<ReadonlyArray<Repeat>, ToolError, Holds | Journal> =
-  Effect.fnUntraced(function* (proposal: Proposal) {
-    const { id, writes } = proposal
-    const journal = yield* Journal
-    const canRepeat = writes.some(({ write }) => write.fingerprint ?? write.relative)
-    if (canRepeat && !(yield* Effect.interruptible(journal.lock("admission"))))
-      return yield* new OutOfTime({ during: "a wait for the journal" })
-    const repeats = yield* checkRepeats(proposal)
-    for (const { change } of repeats.filter(({ change }) => isPlanId(change.id)))
-      yield* journal.mark(change.id, "superseded", id)
-    yield* isPlanId(id) ? journal.begin(id) : setOpen(proposal, true)
-    return repeats
-  }, Effect.scoped)
+/**
+ * A plan that was made before this one ended was made without knowing that it would, so this one's POSTs stay held
+ * against it for good. The marks say which plans those are: the clock could be set at any time.
+ */
+export const overtakeWaitingPlans = Effect.fnUntraced(function* (
+  id: string
+): Effect.fn.Return<void, JournalError, Journal> {
+  if (!isPlanId(id)) return
+  const journal = yield* Journal
+  const unexpired = yield* journal.waitingPlans((yield* Clock.currentTimeMillis) - PLAN_LIFE_MILLIS)
+  const others = unexpired.filter((other) => other !== id)
+  if (others.length === 0 || (yield* journal.marked(id, "closed")).length > 0) return
+  if (!(yield* journal.loadPlan(id))?.writes.some(({ idempotency_key }) => idempotency_key)) return
+  yield* Effect.forEach(others, (other) => journal.mark(other, "overtaken", id), { discard: true })
+})
+
+/** Checks and opens as one step, between processes too. None if it lost the lock, and so may have missed a change. */
+const tryToAdmit = Effect.fnUntraced(function* (proposal: Proposal) {
+  const { id, writes } = proposal
+  const journal = yield* Journal
+  const canRepeat = writes.some(({ write }) => write.fingerprint ?? write.relative)
+  const lock = canRepeat ? yield* Effect.interruptible(journal.lock("admission")) : undefined
+  if (canRepeat && !lock) return yield* new OutOfTime({ during: "a wait for the journal" })
+  const repeats = yield* checkRepeats(proposal)
+  for (const { change } of repeats.filter(({ change }) => isPlanId(change.id)))
+    yield* journal.mark(change.id, "superseded", id)
+  yield* isPlanId(id) ? journal.begin(id) : setOpen(proposal, true)
+  return !lock || (yield* lock.isHeld) ? Option.some(repeats) : Option.none()
+}, Effect.scoped)
+
+/** Gives the changes that this one takes over from. */
+export const admit = (proposal: Proposal): Effect.Effect<ReadonlyArray<Repeat>, ToolError, Holds | Journal> =>
+  Effect.flatMap(tryToAdmit(proposal), Option.match({ onSome: Effect.succeed, onNone: () => admit(proposal) }))

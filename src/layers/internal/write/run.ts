@@ -8,7 +8,7 @@ import { asRow } from "../../../domain/json.ts"
 import { findingOf, type Observation, sameStored } from "../../../domain/plans/findings.ts"
 import type { Outcome, Write } from "../../../domain/plans/format.ts"
 import { type Answer, advance, type Event, type Fate, type Nature, resume } from "../../../domain/plans/life.ts"
-import { droppedFields, natureOf, ownRowIn } from "../../../domain/plans/replies.ts"
+import { droppedFields, ownRowIn } from "../../../domain/plans/replies.ts"
 import { isPreview } from "../../../domain/plans/rows.ts"
 import type { ToolError } from "../../../errors/ToolError.ts"
 import { steadyMillis } from "../../CurrentCall.ts"
@@ -56,15 +56,17 @@ const answerToReply = ({ operation }: Job, { before, write }: Trace, { data }: R
   return operation.method === "POST" || changedSomething ? "partly accepted" : "ignored"
 }
 
+const isOutOfDate = ({ before, readAt }: Trace): Effect.Effect<boolean> =>
+  Effect.map(steadyMillis, (now) => before._tag !== "Blind" && now - readAt > FRESH_MILLIS)
+
 /** Interruption reaches the children even of an uninterruptible fiber, and a timeout runs in one: so this has no parent. */
 const seenThrough = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.uninterruptible(Effect.flatMap(Effect.forkDaemon(effect), Fiber.join))
 
 export const run = Effect.fnUntraced(function* (job: Job): Effect.fn.Return<Written, ToolError, Sender | Pacer> {
-  const { operation } = job
+  const { nature, operation } = job
   const [sender, pacer, retries] = [yield* Sender, yield* Pacer, yield* Schedule.driver(retrySchedule)]
   const staleAnswers = yield* Schedule.driver(Schedule.recurs(MOST_STALE_ANSWERS))
-  const nature = natureOf(operation)
   const after = (trace: Trace, event: Event, learnt: Partial<Trace> = {}, as: Nature = nature): Trace => ({
     ...trace,
     ...learnt,
@@ -83,20 +85,25 @@ export const run = Effect.fnUntraced(function* (job: Job): Effect.fn.Return<Writ
     return { ...moved, before: seen, readAt: at, write: { ...trace.write, version: version ?? trace.write.version } }
   }
 
-  const read = (trace: Trace): Effect.Effect<Trace> =>
-    Effect.matchEffect(job.readRow(trace.reply ? "gone" : "there"), {
-      onSuccess: (seen) => Effect.map(steadyMillis, (at) => judge(trace, { seen, at })),
-      onFailure: (error) =>
-        Effect.succeed(after(trace, "gave up", { error: trace.next === "check" ? (trace.error ?? error) : error }))
-    })
+  const read = Effect.fnUntraced(function* (trace: Trace) {
+    const askedAt = yield* steadyMillis
+    const seen = yield* Effect.either(job.readRow(trace.reply ? "gone" : "there"))
+    if (Either.isLeft(seen))
+      return after(trace, "gave up", { error: trace.next === "check" ? (trace.error ?? seen.left) : seen.left })
+    // A second look counts from its arrival, or a slow XOS could never be written to.
+    return judge(trace, { seen: seen.right, at: trace.isSecondLook ? yield* steadyMillis : askedAt })
+  })
 
   const attempt = Effect.fnUntraced(function* (trace: Trace, turn: Turn) {
-    const { fate, readAt, write } = trace
-    const isOutOfDate = turn.waited || (yield* steadyMillis) - readAt > FRESH_MILLIS
-    if (isOutOfDate && trace.before._tag !== "Blind") return after(trace, "waited")
+    const { fate, intended, write } = trace
+    if (turn.waited && trace.before._tag !== "Blind") return after(trace, "waited")
+    if (yield* isOutOfDate(trace)) return after(trace, "waited", { isSecondLook: true })
     yield* job.mayGoOn
-    yield* job.recordIntent(write)
+    if (!intended || intended.version !== write.version) yield* job.recordIntent(write)
     yield* job.mayGoOn
+    // The disk can stall, and the process be suspended. The intent stands, so the next try does not wait for it again.
+    if (yield* isOutOfDate(trace))
+      return after(trace, "waited", { isSecondLook: true, intended: write, isRecorded: false })
     const ifMatch = operation.method === "PATCH" ? write.version : undefined
     const values = { path: write.path, body: write.body, ifMatch, idempotencyKey: write.idempotency_key }
     const result = yield* Effect.either(sender.attempt(job.authorised, values, turn))
@@ -108,6 +115,8 @@ export const run = Effect.fnUntraced(function* (job: Job): Effect.fn.Return<Writ
     const learnt = {
       reply,
       error,
+      intended: undefined,
+      isSecondLook: false,
       attempted: trace.attempted || (answer !== "turned away" && answer !== "stale"),
       lostReply: trace.lostReply || answer === "silence",
       justLostReply: trace.justLostReply || answer === "silence"
@@ -131,7 +140,7 @@ export const run = Effect.fnUntraced(function* (job: Job): Effect.fn.Return<Writ
     return Effect.map(waiting, (goesOn) => after(trace, goesOn ? "waited" : "gave up"))
   }
 
-  const start = firstTrace(resume(nature, job.fate), job.write)
+  const start = firstTrace(resume(nature, job.fate), job.write, job.fate)
   const isFresh = job.reading && start.next === "read" && (yield* steadyMillis) - job.reading.at <= FRESH_MILLIS
   const end = yield* Effect.iterate(job.reading && isFresh ? judge(start, job.reading) : start, {
     while: ({ next }) => next !== "stop",
