@@ -64,9 +64,10 @@ const noEditLost = (log, commits, departures) =>
     const look = lastRead(by)
     const isWhole = !operation.endsWith("pdate")
     const isGuarded = operation.endsWith(".update") && !departures.ignoresIfMatch && !departures.versionStandsStill
+    // A request that has passed its last check cannot be called back. And two slow readings in a row look like a slow XOS.
     const isFresh =
       look &&
-      (by.wasStopped || commit.time - look.time <= WINDOW_MILLIS) &&
+      (commit.wasHeldUp || by.stops > 1 || commit.time - look.time <= WINDOW_MILLIS) &&
       !log.some(
         (entry) =>
           entry.by === by &&
@@ -84,11 +85,10 @@ const noEditLost = (log, commits, departures) =>
         ? [{ law: 3, what: "a row that a colleague deleted was revived" }]
         : []
     }
-    // A single write that could not read its row first knows nothing of it, and neither does its caller.
     const basis = by.isUndo
       ? earlier.findLast((other) => other.by.job === by.job && other.by !== by && other.by.plan !== by.plan)
       : (lastRead(by.plan?.planning ?? by.reading ?? by) ?? earlier.find((other) => other.by.job === by.job))
-    if (!basis || (by.reading && !look)) return []
+    if (!basis) return []
     return EDITABLE.filter((field) => isWhole || differs(field)(commit)).flatMap((field) => {
       const edit = earlier.findLast(differs(field))
       const isLost = edit?.by === "colleague" && edit.seq > basis.seq && !inWindow(edit)

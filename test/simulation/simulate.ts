@@ -1,4 +1,4 @@
-import { Effect, Exit, Fiber, Logger, LogLevel, Random, Scope, TestClock, TestContext } from "effect"
+import { Effect, Exit, Fiber, Logger, LogLevel, Random, RuntimeFlags, Scope, TestClock, TestContext } from "effect"
 import * as fc from "effect/FastCheck"
 import { makeAgent } from "./agent.ts"
 import { judge } from "./laws.ts"
@@ -29,6 +29,7 @@ const onTestClock = (effect) =>
     effect.pipe(
       Effect.withRandom(Random.make(1)),
       Effect.withTracerEnabled(false),
+      Effect.provide(RuntimeFlags.disableRuntimeMetrics),
       Logger.withMinimumLogLevel(LogLevel.None),
       Effect.provide(TestContext.TestContext)
     )
@@ -39,6 +40,7 @@ const calmly = (kind, does) => ({
   ...storyOf(0),
   jobs: [{ kind, rows: [0, 1, 2, 3], row: 0, count: 1 }],
   moves: does.map((one) => ({ job: 0, does: one, process: 0, waits: true })),
+  hasNoOrganization: false,
   writeFaults: [],
   readFaults: [],
   events: []
@@ -56,6 +58,7 @@ export const simulate = (story) =>
       // The clock moves whenever all is at rest. But for the SQL engine, one turn of the event loop shows that.
       const clock = yield* TestClock.testClock()
       clock.awaitSuspended = () => Effect.async((resume) => whenAtRest(() => resume(Effect.void)))
+      clock.warningStart = clock.warningDone = () => Effect.void
       const performing = yield* Effect.fork(perform(story, LATENCY_MILLIS))
       const overdue = Effect.zipRight(
         TestClock.adjust("1 hour"),
@@ -70,7 +73,8 @@ export const shrunk = async (seed) => {
   const holds = fc.asyncProperty(stories, async (story) => (await simulate(story)).faults.length === 0)
   const [story] = (await fc.check(holds, { seed, numRuns: 1, unbiased: true })).counterexample
   const { faults, told } = await simulate(story)
-  const departures = Object.keys(story.departures).filter((name) => story.departures[name])
+  const switches = { ...story.departures, hasNoOrganization: story.hasNoOrganization }
+  const departures = Object.keys(switches).filter((name) => switches[name])
   return [
     `Seed ${seed}${departures.length > 0 ? `, with ${departures.join(" and ")}` : ""}:`,
     ...told,

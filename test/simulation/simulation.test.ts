@@ -17,6 +17,17 @@ test("300 histories break no law, and between them reach every kind of ending", 
   )
 }, 240_000)
 
+test.each([
+  [13540, "a plan is suspended while it is admitted, and its twin is left in doubt"],
+  [13616, "a plan is suspended while it is admitted, and its twin stops halfway"],
+  [17723, "a plan is made while its twin is suspended, and applied after that has ended"],
+  [17793, "a plan is made after its twin's process crashed, and applied after that has ended"],
+  [13863, "a colleague edits a row between two tries at a bulk update"],
+  [16119, "a cancelled undo is suspended with its writes on their way"]
+])("seed %i breaks no law: %s", async (seed) => {
+  expect((await explore(seed, 1)).failing).toEqual([])
+})
+
 test("one seed gives one history", async () => {
   const told = async (seed) => (await simulate(storyOf(seed))).told
   for (const seed of [1, 2, 3]) expect(await told(seed)).toEqual(await told(seed))

@@ -1,12 +1,11 @@
 // The real tools, Writer and journal, in simulated processes that share the sandbox's logic and one journal store.
 import { HttpClient, HttpClientError } from "@effect/platform"
-import { Clock, Context, Effect, Either, Fiber, Layer, Redacted, Scope, Stream } from "effect"
+import { Channel, Chunk, Clock, Context, Effect, Either, Fiber, Layer, Redacted, Scope, Stream } from "effect"
 import { Contract } from "../../src/domain/contract/Contract.ts"
 import { digest } from "../../src/domain/contract/digest.ts"
 import { Catalog } from "../../src/layers/Catalog.ts"
 import { XosConfig } from "../../src/layers/Config.ts"
 import { NO_CLIENT } from "../../src/layers/CurrentCall.ts"
-import { memoryStore } from "../../src/layers/internal/journal/memory.ts"
 import { JournalStore } from "../../src/layers/JournalStore.ts"
 import { SqlEngine } from "../../src/layers/SqlEngine.ts"
 import { callerLayer } from "../../src/layers/services.ts"
@@ -41,6 +40,10 @@ const watchedEngine = {
     )
 }
 
+/** As `Stream.fromIterableEffect`, in a fraction of the steps. A history reads hundreds of files. */
+const inOneChunk = (reading) =>
+  Stream.fromChannel(Channel.flatMap(Channel.fromEffect(reading), (all) => Channel.write(Chunk.unsafeFromArray(all))))
+
 /** The tool call on whose behalf a request is made. */
 class Asking extends Context.Reference()("Asking", { defaultValue: () => undefined }) {}
 
@@ -48,7 +51,7 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
   const testClock = yield* Effect.clock
   const now = () => testClock.unsafeCurrentTimeMillis()
   const world = createWorld({ now: () => EPOCH + now(), festival: false, rateLimit: { limit: 1e9, windowSeconds: 60 } })
-  const disk = yield* memoryStore
+  const disk = new Map()
   const [scope] = world.rows("scopeNodes")
   const ids = Array.from({ length: ROWS }, (_, at) => {
     const values = {
@@ -107,7 +110,7 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
     process.stoppedUntil = until
     // What XOS said to a process that stops before recording it is as good as lost.
     for (const request of process.unrecorded) request.wasUnheard = true
-    for (const call of process.calls) call.wasStopped = true
+    for (const call of process.calls) call.stops++
   }
   const accidentHappens = (accident, process, call) => {
     if (accident === "the call is cancelled") call?.cancel()
@@ -161,11 +164,17 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
     const fault = kind === "silent" || (kind === "stillRunning" && method !== "POST") ? undefined : FAULTS[name]
     if (kind === "silent")
       for (const resource of WATCHED) world.setDepartures(resource, { ...story.departures, silentDelete: true })
-    const handled = world.handle({ method, url, headers: request.headers, body: request.body.body }, fault)
+    // A key that is never the same twice is as good as none.
+    const unkept = story.hasNoOrganization && method === "POST" && { "idempotency-key": `unkept-${log.length}` }
+    const handled = world.handle(
+      { method, url, headers: { ...request.headers, ...unkept }, body: request.body.body },
+      fault
+    )
     if (kind === "silent") for (const resource of WATCHED) world.setDepartures(resource, story.departures)
 
     const { body = "", headers = {}, status } = handled.answer ?? {}
-    const text = typeof body === "string" ? body : Buffer.from(body).toString()
+    const answered = typeof body === "string" ? body : Buffer.from(body).toString()
+    const text = story.hasNoOrganization ? answered.replace(/(?<="active_organization_id":)"[^"]*"/, "null") : answered
     const entry = {
       seq: log.length,
       time: now(),
@@ -216,21 +225,32 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
       (lock) => Effect.map(whileAwake(process), () => lock && locks.get(name) === lock && locks.delete(name))
     )
 
+  const filesIn = (folder) => disk.get(folder) ?? disk.set(folder, new Map()).get(folder)
   const storeOf = (process) => ({
-    ...disk,
+    folderNames: Effect.sync(() => [...disk.keys()]),
     prune: Effect.void,
     folder: (own) => {
-      const folder = disk.folder(own)
-      const awake = (effect) => Effect.zipRight(whileAwake(process), effect)
-      const recorded = (text) => Effect.sync(() => text.includes('"in_doubt"') && process.unrecorded.shift())
+      const files = filesIn(own)
+      const awake = (act) => Effect.map(whileAwake(process), act)
+      const append = (name, text) => {
+        files.set(name, (files.get(name) ?? "") + text)
+        if (text.includes('"in_doubt"')) process.unrecorded.shift()
+      }
+      const take = (from, name) => {
+        if (filesIn(from).has(name)) files.set(name, filesIn(from).get(name))
+        filesIn(from).delete(name)
+      }
       return {
-        names: awake(folder.names),
-        lines: (name) => Stream.unwrap(Effect.as(whileAwake(process), folder.lines(name))),
+        names: awake(() => [...files.keys()].sort()),
+        lines: (name) => inOneChunk(awake(() => files.get(name)?.split("\n") ?? [])),
         append: (name, text) =>
-          Effect.zipRight(moment(process), awake(Effect.zipRight(folder.append(name, text), recorded(text)))),
-        put: (name, lines) => awake(folder.put(name, lines)),
-        remove: (name) => awake(folder.remove(name)),
-        take: (from, name) => awake(folder.take(from, name)),
+          Effect.zipRight(
+            moment(process),
+            awake(() => append(name, text))
+          ),
+        put: (name, lines) => awake(() => files.set(name, [...lines].join("\n"))),
+        remove: (name) => awake(() => files.delete(name)),
+        take: (from, name) => awake(() => take(from, name)),
         tryLock: (name) => tryLock(process, `${own}/${name}`)
       }
     }
@@ -265,7 +285,7 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
   const call = Effect.fnUntraced(function* (slot, name, args, about) {
     const process = yield* processAt(slot)
     const ended = yield* Effect.makeLatch(false)
-    const own = { ...about, name, args, startedAt: log.length, lose: () => ended.unsafeOpen() }
+    const own = { ...about, name, args, startedAt: log.length, stops: 0, lose: () => ended.unsafeOpen() }
     told.push(
       `the agent calls ${name} for job ${about.job.number} (${about.job.kind}${about.isUndo ? ", undoing" : ""}) in process ${slot}`
     )
@@ -307,14 +327,11 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
       Effect.provideService(Asking, own),
       Effect.provide(process.services),
       Effect.withClock(wallClock),
-      Effect.ensuring(
-        Effect.zipRight(
-          Effect.sync(() => process.calls.delete(own)),
-          ended.open
-        )
-      ),
+      Effect.ensuring(ended.open),
       Effect.forkDaemon
     )
+    // A cancelled call's fiber ends only once the writes that had left it have been seen through.
+    fiber.addObserver(() => process.calls.delete(own))
     fibers.push({ fiber, process })
     about.onStart?.(own)
     yield* ended.await

@@ -84,7 +84,9 @@ export const stories = fc.record({
   writeFaults: atSomeMoments(10, 6, fault),
   readFaults: atSomeMoments(30, 3, fault),
   /** By the number of the moment: each request and each entry in the journal is one. */
-  events: atSomeMoments(60, 7, fc.oneof(colleague, accident))
+  events: atSomeMoments(60, 7, fc.oneof(colleague, accident)),
+  /** XOS keeps no Idempotency-Keys for such a key. */
+  hasNoOrganization: weighted([11, fc.constant(false)], [1, fc.constant(true)])
 })
 
 export const storyOf = (seed) => fc.sample(stories, { seed, numRuns: 1, unbiased: true })[0]
