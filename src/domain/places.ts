@@ -10,24 +10,25 @@ export type WithPlace = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effe
 export const makePlaces = (count: number): Effect.Effect<WithPlace> =>
   Effect.sync(() => {
     const [seated, waiting] = [new Set<Effect.Latch>(), new Set<Effect.Latch>()]
-    const seatNext = Effect.suspend(() => {
+    const seatNext = (): void => {
       const [next] = waiting
-      if (!next || seated.size >= count) return Effect.void
+      if (!next || seated.size >= count) return
       waiting.delete(next)
       seated.add(next)
-      return next.open
+      next.unsafeOpen()
+    }
+    const enter = Effect.sync(() => {
+      const ticket = Effect.unsafeMakeLatch()
+      waiting.add(ticket)
+      seatNext()
+      return ticket
     })
-    const enter = Effect.tap(Effect.makeLatch(), (ticket) =>
-      Effect.suspend(() => {
-        waiting.add(ticket)
-        return seatNext
-      })
-    )
     const leave = (ticket: Effect.Latch): Effect.Effect<void> =>
-      Effect.suspend(() => {
+      Effect.sync(() => {
         waiting.delete(ticket)
         seated.delete(ticket)
-        return seatNext
+        seatNext()
       })
-    return (effect) => Effect.acquireUseRelease(enter, (ticket) => ticket.whenOpen(effect), leave)
+    return (effect) =>
+ Effect.acquireUseRelease(enter, (ticket) => (seated.has(ticket) ? effect : ticket.whenOpen(effect)), leave)
   })

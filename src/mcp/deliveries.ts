@@ -1,5 +1,7 @@
 // A write whose result never reached the client is likely to be asked for again, so the journal is told which did.
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
 import * as FiberSet from "effect/FiberSet"
 import * as Ref from "effect/Ref"
@@ -16,8 +18,10 @@ interface Recent {
 }
 
 export interface Deliveries {
-  /** Gives the receipts their answer once `sent` says whether the reply to this request has left. */
-  readonly track: (id: unknown, receipts: ReadonlyArray<Receipt>, sent: Effect.Effect<boolean>) => Effect.Effect<void>
+  /** Hands over a request's reply, and ends once it has left or cannot. The receipts are told which. */
+  readonly deliver: (id: unknown, receipts: ReadonlyArray<Receipt>, reply: () => void) => Effect.Effect<void>
+  /** For the transport, as it begins to send the reply to a request. */
+  readonly onReply: (id: unknown, sending: Promise<void>) => void
   readonly cancelled: (id: unknown) => Effect.Effect<void>
   /** Ends when the receipts of earlier replies are in, so that the next call finds the journal up to date. */
   readonly settled: Effect.Effect<void>
@@ -37,13 +41,35 @@ export const makeDeliveries: Effect.Effect<Deliveries, never, Scope.Scope> = Eff
   const stillRecent = (all: ReadonlyArray<Recent>, now: number): ReadonlyArray<Recent> =>
     all.filter(({ at }) => now - at < CROSSING_MILLIS)
 
+  /** For each reply on its way out: how to say whether it left. */
+  const leaving = new Map<unknown, (hasLeft: boolean) => void>()
+  const send = (id: unknown, reply: () => void): Effect.Effect<boolean> =>
+    Effect.async((resume) => {
+      leaving.set(id, (hasLeft) => resume(Effect.succeed(hasLeft)))
+      reply()
+      return Effect.sync(() => leaving.delete(id))
+    })
+
+  const sendWithReceipts: Deliveries["deliver"] = Effect.fnUntraced(function* (id, receipts, reply) {
+    const [at, left] = [yield* steadyMillis, yield* Deferred.make<boolean>()]
+    yield* Ref.update(recent, (all) => [...stillRecent(all, at), { id, at, receipts }])
+    yield* Effect.acquireUseRelease(
+      tell(receipts, Deferred.await(left)),
+      () => send(id, reply),
+      (_, exit) => Deferred.succeed(left, Exit.isSuccess(exit) && exit.value)
+    )
+  })
+
   return {
-    track: Effect.fnUntraced(function* (id, receipts, sent) {
-      if (receipts.length === 0) return
-      const at = yield* steadyMillis
-      yield* Ref.update(recent, (all) => [...stillRecent(all, at), { id, at, receipts }])
-      yield* tell(receipts, sent)
-    }),
+    deliver: (id, receipts, reply) => (receipts.length === 0 ? send(id, reply) : sendWithReceipts(id, receipts, reply)),
+    onReply: (id, sending) => {
+      const say = leaving.get(id)
+      leaving.delete(id)
+      sending.then(
+        () => say?.(true),
+        () => say?.(false)
+      )
+    },
     cancelled: Effect.fnUntraced(function* (id) {
       const crossed = stillRecent(yield* Ref.get(recent), yield* steadyMillis).findLast((reply) => reply.id === id)
       if (crossed) yield* tell(crossed.receipts, Effect.as(awaitAll(), false))

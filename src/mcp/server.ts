@@ -10,7 +10,6 @@ import type {
 } from "@modelcontextprotocol/sdk/types.js"
 import { ErrorCode, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js"
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker"
-import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
@@ -95,33 +94,21 @@ export const serveOn = Effect.fnUntraced(function* <R>(
   const run = yield* Scope.extend(FiberSet.makeRuntime<R | CallNeeds>(), running)
   const deliveries = yield* Scope.extend(makeDeliveries, running)
   const withPlace = yield* makePlaces(MOST_CALLS_AT_ONCE)
-  /** For each reply on its way out: whether it left. */
-  const leaving = new Map<unknown, Deferred.Deferred<boolean>>()
 
-  const answer = Effect.fnUntraced(
-    function* (params: Request["params"], extra: Extra, reply: (outcome: CallOutcome) => void) {
-      yield* deliveries.settled
-      const receipts = yield* Ref.make<ReadonlyArray<Receipt>>([])
-      const outcome = yield* callTool(tools, params?.name, params?.arguments, {
-        ...clientOf(server, extra, (text) => withoutKey(apiKey, text), hasPage()),
-        onDelivery: (receipt) => Ref.update(receipts, (earlier) => [...earlier, receipt])
-      })
-      const left = yield* Deferred.make<boolean>()
-      leaving.set(extra.requestId, left)
-      yield* Effect.addFinalizer(() =>
-        Effect.zipRight(
-          Deferred.succeed(left, false),
-          Effect.sync(() => leaving.delete(extra.requestId))
-        )
-      )
-      if (outcome.kind === "result" && !outcome.isError)
-        yield* deliveries.track(extra.requestId, yield* Ref.get(receipts), Deferred.await(left))
-      reply(outcome)
-      yield* Deferred.await(left)
-    },
-    Effect.scoped,
-    withPlace
-  )
+  const answer = Effect.fnUntraced(function* (
+    params: Request["params"],
+    extra: Extra,
+    reply: (outcome: CallOutcome) => void
+  ) {
+    yield* deliveries.settled
+    const receipts = yield* Ref.make<ReadonlyArray<Receipt>>([])
+    const outcome = yield* callTool(tools, params?.name, params?.arguments, {
+      ...clientOf(server, extra, (text) => withoutKey(apiKey, text), hasPage()),
+      onDelivery: (receipt) => Ref.update(receipts, (earlier) => [...earlier, receipt])
+    })
+    const owed = outcome.kind === "result" && !outcome.isError ? yield* Ref.get(receipts) : []
+    yield* deliveries.deliver(extra.requestId, owed, () => reply(outcome))
+  }, withPlace)
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: hasPage() ? listingsWithPage(listed) : listed.map(listingOf)
@@ -143,10 +130,7 @@ export const serveOn = Effect.fnUntraced(function* <R>(
   }
 
   const mended = new MendedTransport(transport, {
-    onReply: (id, sending) => {
-      const left = leaving.get(id)
-      if (left) run(Effect.intoDeferred(Effect.isSuccess(Effect.tryPromise(() => sending)), left))
-    },
+    onReply: deliveries.onReply,
     onCancel: (id) => void run(deliveries.cancelled(id))
   })
   // Closing cancels the calls.

@@ -11,6 +11,7 @@ import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
+import * as Ref from "effect/Ref"
 import * as Scope from "effect/Scope"
 import { XosConfig } from "../../Config.ts"
 import { type Route, routeFor } from "./agent.ts"
@@ -111,17 +112,19 @@ export const NodeClientLayer: Layer.Layer<HttpClient.HttpClient, never, XosConfi
   Effect.gen(function* () {
     const { useProxy } = yield* XosConfig
     const scope = yield* Effect.scope
-    const routeTo = yield* Effect.cachedFunction((origin: string) =>
-      Effect.acquireRelease(routeFor(new URL(origin), useProxy), ({ agent }) =>
-        Effect.sync(() => agent.destroy())
-      ).pipe(Scope.extend(scope))
-    )
+    const routes = yield* Ref.make<ReadonlyMap<string, Route>>(new Map())
+    // Requests that race for a new origin may each open a route. A spare one falls idle, and closes with the rest.
+    const openRoute = (url: URL): Effect.Effect<Route, Error> =>
+      Effect.acquireRelease(routeFor(url, useProxy), ({ agent }) => Effect.sync(() => agent.destroy())).pipe(
+        Scope.extend(scope),
+        Effect.tap((route) => Ref.update(routes, (known) => new Map(known).set(url.origin, route)))
+      )
 
     const execute = Effect.fnUntraced(function* (request: HttpClientRequest) {
       const unreachable = (error: Error): RequestError =>
         failure(request, { stage: "connecting", code: codeOf(error), message: error.message, proxy: undefined })
       const url = yield* Either.mapLeft(UrlParams.makeUrl(request.url, request.urlParams, request.hash), unreachable)
-      const route = yield* Effect.mapError(Effect.uninterruptible(routeTo(url.origin)), unreachable)
+      const route = (yield* Ref.get(routes)).get(url.origin) ?? (yield* Effect.mapError(openRoute(url), unreachable))
       return yield* roundTrip(route, request, url, yield* payloadOf(request), yield* LargestBody)
     })
     return HttpClient.makeWith<never, never, HttpClientError, never>(Effect.flatMap(execute), Effect.succeed)
