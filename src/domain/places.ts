@@ -30,5 +30,5 @@ export const makePlaces = (count: number): Effect.Effect<WithPlace> =>
         seatNext()
       })
     return (effect) =>
- Effect.acquireUseRelease(enter, (ticket) => (seated.has(ticket) ? effect : ticket.whenOpen(effect)), leave)
+      Effect.acquireUseRelease(enter, (ticket) => (seated.has(ticket) ? effect : ticket.whenOpen(effect)), leave)
   })

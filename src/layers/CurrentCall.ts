@@ -1,4 +1,3 @@
-import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Ref from "effect/Ref"
@@ -56,8 +55,8 @@ export class CurrentCall extends Context.Reference<CurrentCall>()("xos-mcp/Curre
 }) {}
 
 /** Milliseconds on a clock that nobody can set. For how long things take, never for when they happened. */
-export const steadyMillis: Effect.Effect<number> = Effect.map(Clock.currentTimeNanos, (nanos) =>
-  Number(nanos / 1_000_000n)
+export const steadyMillis: Effect.Effect<number> = Effect.clockWith((clock) =>
+  Effect.succeed(Number(clock.unsafeCurrentTimeNanos() / 1_000_000n))
 )
 
 export const millisLeft: Effect.Effect<number> = Effect.flatMap(CurrentCall, (call) => call.millisLeft)
@@ -91,7 +90,9 @@ export const inZone = <A, E, R>(
 const startCall = Effect.fnUntraced(function* (client: Client): Effect.fn.Return<Call> {
   const deadline = yield* Ref.make((yield* steadyMillis) + CALL_MILLIS)
   const remarks = yield* Ref.make<Remarks>({})
-  const left = Effect.zipWith(Ref.get(deadline), steadyMillis, (end, now) => end - now)
+  const left = Effect.gen(function* () {
+    return (yield* Ref.get(deadline)) - (yield* steadyMillis)
+  })
   return {
     ...client,
     millisLeft: left,

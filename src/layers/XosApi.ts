@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Denied } from "../errors/ToolError.ts"
 import type { Reply } from "./internal/http/reply.ts"
-import { retrySchedule } from "./internal/http/retry.ts"
+import { withRetries } from "./internal/http/retry.ts"
 import { type RequestValues, type SendError, Sender } from "./internal/Sender.ts"
 import { Pacer } from "./Pacer.ts"
 import type { Authorised } from "./WritePolicy.ts"
@@ -29,10 +29,7 @@ export class XosApi extends Context.Tag("xos-mcp/XosApi")<
         send: (authorised, { path, query }) => {
           const { id, method } = authorised.operation
           return method === "GET"
-            ? Effect.retry(
-                pacer.withTurn((turn) => sender.attempt(authorised, { path, query }, turn)),
-                retrySchedule
-              )
+            ? withRetries(pacer.withTurn((turn) => sender.attempt(authorised, { path, query }, turn)))
             : new Denied({ operation: id, detail: `Nothing was sent. ${id} is a write, and this way is for reads.` })
         }
       })

@@ -74,7 +74,7 @@ export const serveOn = Effect.fnUntraced(function* <R>(
 ): Effect.fn.Return<void, never, R | CallNeeds | Scope.Scope> {
   const [{ permissions }, { apiKey }] = [yield* WritePolicy, yield* Credential]
   const listed = tools.filter((tool) => isListed(tool, permissions))
-  const hasPage = (): boolean => pageToolsOf(listed).length > 0 && showsPages(server.getClientCapabilities())
+  const hasPage = (): boolean => showsPages(server.getClientCapabilities()) && pageToolsOf(listed).length > 0
   const capabilities: ServerCapabilities = {
     tools: {},
     // Read once the client has said what it can do. Told of resources, other hosts would give the model tools for them.

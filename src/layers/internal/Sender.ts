@@ -10,7 +10,7 @@ import * as Redacted from "effect/Redacted"
 import { type BadArguments, type Checked, refuse } from "../../domain/checked.ts"
 import type { Operation } from "../../domain/contract/Contract.ts"
 import { fillPath, type PathValues } from "../../domain/contract/routes.ts"
-import { mapValues, type Row } from "../../domain/json.ts"
+import { mapValues, pick, type Row } from "../../domain/json.ts"
 import { withoutKey } from "../../domain/settings/connection.ts"
 import type { ApiProblem } from "../../errors/ToolError.ts"
 import { toErrorBody } from "../../errors/toFailure.ts"
@@ -19,7 +19,7 @@ import { Credential } from "../Credential.ts"
 import type { Turn } from "../Pacer.ts"
 import type { Authorised } from "../WritePolicy.ts"
 import { type ExchangeError, exchange, USER_AGENT } from "./http/exchange.ts"
-import { type Reply, toReply } from "./http/reply.ts"
+import { HEADERS_READ, type Reply, toReply } from "./http/reply.ts"
 
 /** The values for an authorised operation. The method and the route are the operation's, and cannot be given. */
 export interface RequestValues {
@@ -63,14 +63,9 @@ export class Sender extends Context.Tag("xos-mcp/Sender")<
       const client = yield* HttpClient
       const scrub = (text: string | undefined): string => withoutKey(credential.apiKey, text ?? "")
 
-      const attempt = Effect.fn("XosApi.send", { kind: "client" })(function* (
-        authorised: Authorised,
-        values: RequestValues,
-        turn: Turn
-      ) {
+      const send = Effect.fnUntraced(function* (authorised: Authorised, values: RequestValues, turn: Turn) {
         const { operation } = authorised
         if (!authorised.isFor(credential)) return yield* Effect.dieMessage("This was authorised for another caller.")
-        yield* Effect.annotateCurrentSpan("xos.operation", operation.id)
         const request = HttpClientRequest.make(operation.method)(yield* urlFor(baseUrl, operation, values), {
           body: values.body && HttpBody.unsafeJson(values.body),
           headers: {
@@ -88,10 +83,17 @@ export class Sender extends Context.Tag("xos-mcp/Sender")<
         yield* turn.report(headers)
         yield* Effect.logDebug(operation.id, status)
         // Proxies and error pages echo requests.
-        const response = { status, headers: mapValues(headers, scrub), text: scrub(text) }
+        const response = { status, headers: mapValues(pick(headers, HEADERS_READ), scrub), text: scrub(text) }
         return yield* toReply(operation, response, yield* Clock.currentTimeMillis)
       })
-      return Sender.of({ attempt })
+      return Sender.of({
+        attempt: (authorised, values, turn) =>
+          Effect.withSpan(send(authorised, values, turn), "XosApi.send", {
+            kind: "client",
+            attributes: { "xos.operation": authorised.operation.id },
+            captureStackTrace: false
+          })
+      })
     })
   )
 }

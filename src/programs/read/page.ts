@@ -60,7 +60,7 @@ const findPage = Effect.fnUntraced(function* (
     Effect.map(rows.page(query, from, limit, related), (page) => ({ query, page, related }))
 
   const from = cursor === undefined ? undefined : fromCursor(typed, cursor)
-  if (from) return yield* pageOf(typed, from)
+  if (from || (cursor === undefined && typed.conditions.length === 0)) return yield* pageOf(typed, from)
   const query = yield* respell(typed, (condition) => !provesItself(condition))
   if (cursor !== undefined) {
     const settled = fromCursor(query, cursor) ? query : yield* respell(query, provesItself)

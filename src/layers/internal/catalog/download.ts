@@ -11,7 +11,7 @@ import { toErrorBody } from "../../../errors/toFailure.ts"
 import type { Settings } from "../../Config.ts"
 import { exchange, type RawResponse, USER_AGENT } from "../http/exchange.ts"
 import { LargestBody } from "../http/NodeClient.ts"
-import { retryAfterOf, retrySchedule } from "../http/retry.ts"
+import { retryAfterOf, withRetries } from "../http/retry.ts"
 
 const LARGEST_CONTRACT = 128 * 2 ** 20
 const CHECK_THE_URL = `XOS_BASE_URL is usually ${USUAL_BASE_URLS}.`
@@ -54,7 +54,7 @@ export const downloadDigest = (
   const request = HttpClientRequest.get(url, { headers: { accept: "application/json", "user-agent": USER_AGENT } })
   return exchange(client, request, timeoutSeconds).pipe(
     Effect.flatMap(textOf),
-    Effect.retry(retrySchedule),
+    withRetries,
     Effect.provideService(LargestBody, LARGEST_CONTRACT),
     Effect.mapError((cause) => new ContractUnavailable({ url, why: toErrorBody(cause).detail, cause })),
     Effect.flatMap((text) => Either.mapLeft(digestOf(text), (why) => new ContractUnavailable({ url, why })))

@@ -15,6 +15,9 @@ export interface Reply {
   readonly replayed: boolean
 }
 
+/** All that `toReply` reads of a response's headers. */
+export const HEADERS_READ = ["etag", "idempotent-replayed", "location", "retry-after", "x-request-id"]
+
 /** A bad key and a missing scope are the same 401. Only these words tell them apart. */
 export const lacksScope = (problem: unknown): boolean => asText(asRow(problem).detail).includes("scopes do not include")
 

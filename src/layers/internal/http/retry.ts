@@ -51,3 +51,16 @@ export const retrySchedule: Schedule.Schedule<unknown, ToolError> = Schedule.ide
     Effect.map(millisLeft, (left) => Duration.toMillis(delay) + SHORTEST_ATTEMPT_MILLIS <= left)
   )
 )
+
+/** `Effect.retry` on that schedule, except that nothing is set up until an attempt fails. Few do. */
+export const withRetries = <A, E extends ToolError, R>(attempt: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.catchAll(attempt, (first) =>
+    Effect.flatMap(Schedule.driver(retrySchedule), (retries) => {
+      const after = (error: E): Effect.Effect<A, E, R> =>
+        Effect.zipRight(
+          Effect.orElseFail(retries.next(error), () => error),
+          Effect.catchAll(attempt, after)
+        )
+      return after(first)
+    })
+  )
