@@ -19,8 +19,6 @@ export const primeCodeCache = async (command: string): Promise<void> => {
       name: "xos_list",
       arguments: { resource: "projects", filter: { project_state: "Active" } }
     })
-    await client.callTool({ name: "xos_whoami" })
-    await client.callTool({ name: "xos_list_resources", arguments: { query: "purchase orders" } })
   } finally {
     await client.close()
     await sandbox.close()

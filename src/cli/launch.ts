@@ -34,7 +34,11 @@ const runCached = (): void => {
   }
 
   const loaded = { exports: {} as { main: (afterServing: () => void) => void } }
+  // Effect reads a stack trace as it loads, for which V8 would index every line of the bundle.
+  const { stackTraceLimit } = Error
+  Error.stackTraceLimit = 0
   script.runInThisContext()(loaded, loaded.exports, require, bundle, __dirname)
+  Error.stackTraceLimit = stackTraceLimit
   loaded.exports.main(saveCache)
 }
 

@@ -1,7 +1,9 @@
 import * as Cause from "effect/Cause"
 import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
 import * as FiberRef from "effect/FiberRef"
 import * as FiberRefs from "effect/FiberRefs"
+import * as HashSet from "effect/HashSet"
 import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import * as LogLevel from "effect/LogLevel"
@@ -34,5 +36,12 @@ export const stderrLogger = ({
     const text = printable(key ? withoutKey(key, said) : said)
     process.stderr.write(`${date.toISOString()} xos-mcp ${label} ${text}\n`)
   })
-  return Layer.merge(Logger.replace(Logger.defaultLogger, logger), Logger.minimumLogLevel(LEVELS[logLevel]))
+  return Layer.scopedDiscard(
+    Effect.zipRight(
+      Effect.locallyScopedWith(FiberRef.currentLoggers, (loggers) =>
+        HashSet.add(HashSet.remove(loggers, Logger.defaultLogger), logger)
+      ),
+      Effect.locallyScoped(FiberRef.currentMinimumLogLevel, LEVELS[logLevel])
+    )
+  )
 }

@@ -9,7 +9,7 @@ import type {
   ServerCapabilities
 } from "@modelcontextprotocol/sdk/types.js"
 import { ErrorCode, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js"
-import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker"
+import type { jsonSchemaValidator } from "@modelcontextprotocol/sdk/validation"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
@@ -56,6 +56,11 @@ const STOPPED: CallOutcome = {
   message: "The call was stopped. If this was a write, read the data before repeating it."
 }
 
+/** The SDK would set up Ajv, for its `elicitInput` alone. This server asks, and reads the answer, by itself. */
+const NO_VALIDATOR: jsonSchemaValidator = {
+  getValidator: () => () => ({ valid: false, data: undefined, errorMessage: "This server has no validator." })
+}
+
 const RESOURCE_NOT_FOUND = -32002
 
 /** The page is the only resource. */
@@ -87,7 +92,7 @@ export const serveOn = Effect.fnUntraced(function* <R>(
     {
       capabilities,
       instructions: instructionsFor(permissions),
-      jsonSchemaValidator: new CfWorkerJsonSchemaValidator()
+      jsonSchemaValidator: NO_VALIDATOR
     }
   )
   const running = yield* Scope.make()

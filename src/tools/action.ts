@@ -2,10 +2,9 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Services } from "../layers/services.ts"
 import { inNamedZone } from "../programs/read/zone.ts"
-import { singleWrite } from "../programs/write/single.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { findOperation, Id, IdempotencyKey, object, Path, TimeZone, text } from "./inputs.ts"
-import { Repeat } from "./writeInputs.ts"
+import { Repeat, singleWrite } from "./writing.ts"
 
 export const action: Tool<Services> = defineTool({
   name: "xos_action",

@@ -6,7 +6,7 @@ import type { Services } from "../layers/services.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { text } from "./inputs.ts"
 import { pageTools } from "./page.ts"
-import { Repeat } from "./writeInputs.ts"
+import { Repeat } from "./writing.ts"
 
 const program = lazily(() => import("../programs/plans/applyPlan.ts"))
 

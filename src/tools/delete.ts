@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Services } from "../layers/services.ts"
-import { singleWrite } from "../programs/write/single.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { findStandard, Id, Path, text } from "./inputs.ts"
+import { singleWrite } from "./writing.ts"
 
 export const remove: Tool<Services> = defineTool({
   name: "xos_delete",

@@ -7,7 +7,7 @@ import { inNamedZone } from "../programs/read/zone.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { TimeZone, text } from "./inputs.ts"
 import { Step } from "./planStep.ts"
-import { Repeat } from "./writeInputs.ts"
+import { Repeat } from "./writing.ts"
 
 // Plans bring a schema validator and a calendar with them. Most runs never make one, so these load on first use.
 const forSteps = lazily(() => import("../programs/plans/planSteps.ts"))

@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Services } from "../layers/services.ts"
 import { inNamedZone } from "../programs/read/zone.ts"
-import { singleWrite } from "../programs/write/single.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { findStandard, headerText, Id, object, Path, TimeZone, text } from "./inputs.ts"
+import { singleWrite } from "./writing.ts"
 
 export const update: Tool<Services> = defineTool({
   name: "xos_update",
