@@ -9,7 +9,7 @@ import * as RuntimeFlagsPatch from "effect/RuntimeFlagsPatch"
 import { type CommandLine, parseCommandLine } from "./cli/commandLine.ts"
 import { help } from "./cli/help.ts"
 import { print, tell } from "./cli/print.ts"
-import { checkFlags, checkVariables, commandSource, warnAbout, withoutAnyKey } from "./cli/startup.ts"
+import { checkFlags, checkVariables, commandSource, needsKey, warnAbout, withoutAnyKey } from "./cli/startup.ts"
 import { VERSION } from "./domain/version.ts"
 import type { InvalidConfiguration } from "./errors/ToolError.ts"
 import { type Surroundings, XosConfig } from "./layers/Config.ts"
@@ -39,7 +39,8 @@ const settingsLayer = (line: CommandLine): Layer.Layer<XosConfig | Credential, I
       const environment = demo ? { ...process.env, XOS_BASE_URL: demo.baseUrl, XOS_API_KEY: demo.apiKey } : process.env
       const surroundings: Partial<Surroundings> = demo ? { folders: undefined, useProxy: false } : {}
       const source = commandSource(line, environment)
-      return Layer.provideMerge(Credential.layerFrom(source), XosConfig.layerFrom(source, surroundings))
+      const credential = needsKey(line) ? Credential.layerFrom(source) : Credential.absent
+      return Layer.provideMerge(credential, XosConfig.layerFrom(source, surroundings))
     })
   )
 

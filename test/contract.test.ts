@@ -1,11 +1,12 @@
 import { readFileSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { Either, FastCheck as fc } from "effect"
+import { Either, FastCheck as fc, Schema } from "effect"
 import { describe, expect, test } from "vitest"
 import { checkBody } from "../src/domain/contract/body.ts"
 import { Contract } from "../src/domain/contract/Contract.ts"
 import { describe as describeOperation } from "../src/domain/contract/describe.ts"
 import { digest } from "../src/domain/contract/digest.ts"
+import { DigestIndex, OperationDetails, Parameter } from "../src/domain/contract/format.ts"
 import { fillPath } from "../src/domain/contract/routes.ts"
 import { validateBody } from "../src/domain/contract/validate.ts"
 import { parseQuery } from "../src/domain/query/query.ts"
@@ -166,6 +167,18 @@ describe("loading", () => {
 })
 
 describe("the cache", () => {
+  test("a digest has the format that its Schemas state, and nothing more", async () => {
+    const { sandbox } = await world({ inventory })
+    const document = await (await fetch(`${sandbox.baseUrl}/openapi.json`)).json()
+    const lines = Either.getOrThrow(digest(document)).split("\n")
+    const read = (schema, line) =>
+      Schema.decodeUnknownSync(Schema.parseJson(schema), { onExcessProperty: "error" })(lines[line])
+    const details = read(DigestIndex, 0).operations.map((entry) => read(OperationDetails, entry[4]))
+    const shared = new Set(details.flatMap(({ parameters }) => parameters.filter(Number.isInteger)))
+    expect(details.length).toBeGreaterThan(1500)
+    expect([...shared].map((line) => read(Parameter, line).name)).toContain("cursor")
+  })
+
   const cached = async () => {
     const made = await served()
     await made.ok(...PROJECTS)

@@ -14,18 +14,22 @@ export type Environment = Readonly<Record<string, string | undefined>>
 const ALL_SETTINGS: Readonly<Record<string, Setting>> = SETTINGS
 const VARIABLES = Object.values(ALL_SETTINGS).map(variableOf)
 
+const isOffline = ({ command }: CommandLine): boolean => command === "config" || command === "token"
+
+/** An admin can run some commands before having a key, and under --access each person has their own. */
+export const needsKey = (line: CommandLine): boolean =>
+  !isOffline(line) && line.command !== "policy" && !line.flags.has("access")
+
 /** A flag beats its variable, and an empty variable is unset. */
-export const commandSource = ({ command, flags }: CommandLine, environment: Environment): SettingsSource => {
-  const isOffline = command === "config" || command === "token"
-  const needsNoKey = isOffline || command === "policy" || flags.has("access")
+export const commandSource = (line: CommandLine, environment: Environment): SettingsSource => {
+  const { flags } = line
   const values = {
     ...mapValues(
       ALL_SETTINGS,
       (setting) => flags.get(setting.flag) ?? (unquoted(environment[variableOf(setting)]) || undefined)
     ),
-    // An admin can run some commands before having a key, and under --access each person has their own.
-    baseUrl: environment.XOS_BASE_URL?.trim() || (isOffline ? "https://api.ghxstship.tech/v1" : ""),
-    apiKey: needsNoKey ? "unused" : (environment.XOS_API_KEY ?? "")
+    baseUrl: environment.XOS_BASE_URL?.trim() || (isOffline(line) ? "https://api.ghxstship.tech/v1" : ""),
+    apiKey: environment.XOS_API_KEY ?? ""
   }
   return sourceOf(values, (name) => {
     const setting = ALL_SETTINGS[name]

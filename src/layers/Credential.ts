@@ -1,7 +1,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type * as Redacted from "effect/Redacted"
+import * as Redacted from "effect/Redacted"
 import { ApiKeyConfig } from "../domain/settings/connection.ts"
 import { readFrom, type SettingsSource } from "../domain/settings/source.ts"
 import type { InvalidConfiguration } from "../errors/ToolError.ts"
@@ -20,4 +20,7 @@ export class Credential extends Context.Tag("xos-mcp/Credential")<
       this,
       Effect.map(readFrom(source, ApiKeyConfig), (apiKey) => ({ apiKey, name }))
     )
+
+  /** For work that sends nothing under a key. */
+  static readonly absent: Layer.Layer<Credential> = Layer.succeed(this, { apiKey: Redacted.make(""), name: undefined })
 }

@@ -8,6 +8,7 @@ import { unknownName } from "../domain/names.ts"
 import { FOR_THE_PAGE } from "../domain/page/protocol.ts"
 import { withoutKey } from "../domain/settings/connection.ts"
 import type { Permissions } from "../domain/settings/options.ts"
+import { inSpan } from "../domain/spans.ts"
 import { InvalidConfiguration, InvalidParams, OutOfTime, type ToolError } from "../errors/ToolError.ts"
 import { toFailure } from "../errors/toFailure.ts"
 import { Catalog } from "../layers/Catalog.ts"
@@ -145,8 +146,7 @@ export const callTool = Effect.fnUntraced(function* <R>(
 
   return yield* findTool(tools, name, permissions, hasPage).pipe(
     Effect.flatMap((tool) =>
-      asCall(Effect.raceFirst(runTool(tool, given), overdue), host).pipe(
-        Effect.withSpan(tool.name, { captureStackTrace: false }),
+      inSpan(asCall(Effect.raceFirst(runTool(tool, given), overdue), host), tool.name).pipe(
         Effect.map((body) => toSuccess(tool, body))
       )
     ),

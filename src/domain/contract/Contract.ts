@@ -2,8 +2,7 @@ import type { Checked } from "../checked.ts"
 import { asRow, groupBy, type Row } from "../json.ts"
 import { operationsMeaning, resourcesMeaning } from "../meanings.ts"
 import { findNamed } from "../names.ts"
-import type { Mark } from "../policy/classify.ts"
-import type { DigestIndex, Method, OperationDetails, Parameter } from "./digest.ts"
+import type { DigestIndex, Mark, Method, OperationDetails, Parameter } from "./format.ts"
 
 /** Only a contract makes these, so a request can only be built for something that XOS published. */
 class Operation {

@@ -1,53 +1,13 @@
 import * as Either from "effect/Either"
 import { asArray, asRow, asText, isRow, type Row } from "../json.ts"
-import type { Mark } from "../policy/classify.ts"
 import { follow, moduleOf, type RawOperation } from "./document.ts"
+import type { DigestIndex, Method, OperationDetails, Parameter } from "./format.ts"
 import { marksOf } from "./marks.ts"
 import { ownSentences } from "./prose.ts"
 import { slimSchema } from "./slimSchema.ts"
 
 /** Raise this whenever a digest gains, loses or reshapes anything, so that cached ones are dropped. */
 export const DIGEST_FORMAT = 2
-
-export type Method = "GET" | "POST" | "PATCH" | "DELETE"
-
-export interface Parameter {
-  readonly name: string
-  readonly in: "path" | "query"
-  readonly required: boolean
-  readonly description?: string
-  readonly schema: Row
-}
-
-export interface OperationDetails {
-  readonly capability: string | null
-  /** The table behind the operation, as `app.projects`. */
-  readonly table: string | null
-  readonly summary: string
-  readonly description: string
-  /** The sentence on the resource that opens the description. */
-  readonly about: string
-  /** A number is the line of a parameter that many operations share. */
-  readonly parameters: ReadonlyArray<Parameter | number>
-  readonly body: Row | null
-  readonly response: Row | null
-  /** The status of a success. */
-  readonly status: number | null
-  /** The default order of a list, as `sort` spells it. */
-  readonly order: ReadonlyArray<string>
-}
-
-/**
- * A digest is lines of JSON. The first is this index; it points at the others, which are parsed only when asked for.
- */
-export interface DigestIndex {
-  readonly operations: ReadonlyArray<readonly [id: string, method: Method, path: string, module: string, line: number]>
-  readonly schemas: ReadonlyArray<readonly [name: string, line: number]>
-  /** What the write policy needs to know of the document: the few writes that have any mark. */
-  readonly marks: ReadonlyArray<readonly [id: string, marks: ReadonlyArray<Mark>]>
-  /** Paths with an operation that could not be read. The API still routes to them. */
-  readonly otherPaths: ReadonlyArray<string>
-}
 
 const METHODS: Readonly<Record<string, Method>> = { get: "GET", post: "POST", patch: "PATCH", delete: "DELETE" }
 const OPERATION_ID = /^[A-Za-z][\w-]*\.[A-Za-z][\w-]*$/

@@ -1,12 +1,12 @@
 import { asRow, asText, groupBy, isRow, type Row } from "../json.ts"
 import { fold } from "../names.ts"
-import type { Mark } from "../policy/classify.ts"
 import { mayNameASecret, namesASecret } from "../policy/secrets.ts"
 import { follow, moduleOf, type RawOperation } from "./document.ts"
+import type { Mark } from "./format.ts"
 
 // The members of a response, a request body or a schema that lead on to more schemas.
-const ONE_PART = ["schema", "items", "additionalProperties", "then", "else"]
-const MANY_PARTS = ["content", "properties", "patternProperties", "anyOf", "oneOf", "allOf", "prefixItems"]
+const ONE_PART = new Set(["schema", "items", "additionalProperties", "then", "else"])
+const MANY_PARTS = new Set(["content", "properties", "patternProperties", "anyOf", "oneOf", "allOf", "prefixItems"])
 
 /** The names of the headers, and of the fields at any depth, in these responses or bodies. A boolean hides nothing. */
 const fieldsIn = (document: Row, messages: ReadonlyArray<unknown>): ReadonlySet<string> => {
@@ -15,11 +15,13 @@ const fieldsIn = (document: Row, messages: ReadonlyArray<unknown>): ReadonlySet<
   const parts = new Set(messages)
   for (const part of parts) {
     if (!isRow(part)) continue
-    if (typeof part.$ref === "string") parts.add(follow(document, part))
-    for (const member of ONE_PART) parts.add(part[member])
-    for (const member of MANY_PARTS) for (const child of Object.values(part[member] ?? [])) parts.add(child)
-    for (const [name, schema] of Object.entries({ ...asRow(part.headers), ...asRow(part.properties) })) {
-      if (asRow(schema).type !== "boolean") fields.add(name)
+    for (const member in part) {
+      const value = part[member]
+      if (member === "$ref") parts.add(follow(document, part))
+      if (ONE_PART.has(member)) parts.add(value)
+      if (MANY_PARTS.has(member)) for (const child of Object.values(value ?? [])) parts.add(child)
+      if (member !== "headers" && member !== "properties") continue
+      for (const [name, schema] of Object.entries(asRow(value))) if (asRow(schema).type !== "boolean") fields.add(name)
     }
   }
   return fields

@@ -4,7 +4,7 @@ import { pick, type Row } from "../json.ts"
 import { findName } from "../names.ts"
 import { listed, quote } from "../text.ts"
 import { memoise, type Operation, type Resource } from "./Contract.ts"
-import type { Method } from "./digest.ts"
+import type { Method } from "./format.ts"
 
 export type PathValues = Readonly<Record<string, string>>
 

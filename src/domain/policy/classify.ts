@@ -1,10 +1,8 @@
+import type { Mark } from "../contract/format.ts"
 import { words } from "../text.ts"
 import { names } from "../xos/fact.ts"
 import { CLASS_TABLE, DESTRUCTIVE_POSTS, MODULE_CLASSES, type Reach } from "./classes.ts"
 import { speaksOfASecret } from "./secrets.ts"
-
-/** What the contract shows about a write, beyond its name. */
-export type Mark = "notMarkedAsXos" | "returnsASecret" | "writesAnotherModule"
 
 /** All that the policy knows of an operation. */
 export interface PolicySubject {

@@ -12,6 +12,7 @@ import type { Operation } from "../../domain/contract/Contract.ts"
 import { fillPath, type PathValues } from "../../domain/contract/routes.ts"
 import { mapValues, pick, type Row } from "../../domain/json.ts"
 import { withoutKey } from "../../domain/settings/connection.ts"
+import { inSpan } from "../../domain/spans.ts"
 import type { ApiProblem } from "../../errors/ToolError.ts"
 import { toErrorBody } from "../../errors/toFailure.ts"
 import { XosConfig } from "../Config.ts"
@@ -88,10 +89,9 @@ export class Sender extends Context.Tag("xos-mcp/Sender")<
       })
       return Sender.of({
         attempt: (authorised, values, turn) =>
-          Effect.withSpan(send(authorised, values, turn), "XosApi.send", {
+          inSpan(send(authorised, values, turn), "XosApi.send", {
             kind: "client",
-            attributes: { "xos.operation": authorised.operation.id },
-            captureStackTrace: false
+            attributes: { "xos.operation": authorised.operation.id }
           })
       })
     })
