@@ -110,6 +110,7 @@ describe("shapes of operations", () => {
       summary: expect.any(String),
       tool: "xos_action",
       allowed: true,
+      needs: ["reason"],
       caution: expect.stringContaining("dual-approval")
     })
     expect(matches.length).toBeLessThanOrEqual(8)

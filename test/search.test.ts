@@ -25,7 +25,7 @@ const sample = rowsOf("search-phrases.tsv").map(([phrase = "", right = ""]) => (
 
 const idsFrom = (operations: ReadonlyArray<Searchable>): ((phrase: string, limit?: number) => Array<string>) => {
   const search = makeSearch(operations)
-  return (phrase, limit = 5) => search(phrase, limit).map(({ id }) => id)
+  return (phrase, limit = 5) => search(phrase, limit).matches.map(({ id }) => id)
 }
 const find = idsFrom(inventory)
 
@@ -169,7 +169,7 @@ describe("results", () => {
   })
 
   it("are narrowed before the cut", () => {
-    const reads = makeSearch(inventory)("purchaseOrders.create", 3, ({ method }) => method === "GET")
+    const reads = makeSearch(inventory)("purchaseOrders.create", 3, ({ method }) => method === "GET").matches
     expect(reads.map(({ method }) => method)).toEqual(["GET", "GET", "GET"])
     expect(reads[0]?.id).toBe("purchaseOrders.list")
   })
@@ -231,10 +231,10 @@ describe("any text", () => {
     FastCheck.assert(
       FastCheck.property(FastCheck.oneof(phrase, word), FastCheck.nat(20), (text, limit) => {
         const accept = ({ method }: Searchable): boolean => method !== "DELETE"
-        const found = search(text, limit, accept)
+        const found = search(text, limit, accept).matches
         expect(found.every(accept)).toBe(true)
         expect(new Set(found).size).toBe(found.length)
-        expect(found).toEqual(search(text, 50, accept).slice(0, limit))
+        expect(found).toEqual(search(text, 50, accept).matches.slice(0, limit))
       }),
       { seed: 1711, numRuns: 300 }
     )

@@ -22,6 +22,12 @@ export interface Match {
   readonly field: string
 }
 
+/** A match, with all that its field holds. */
+export interface Hit {
+  readonly match: Match
+  readonly stored: string
+}
+
 /** One request's worth: the rows that meet the condition and then pass `fits`. */
 export interface Probe {
   readonly condition: Condition
@@ -39,6 +45,11 @@ const textFields = (list: Operation): ReadonlyArray<string> => {
   return [...new Set(all.map(({ name }) => name))]
 }
 
+const isId = (list: Operation, text: string): boolean => {
+  const { field } = column(list, keyOf(list) ?? "")
+  return field.kind === "uuid" && !isName(field, text)
+}
+
 /** Rows that hold the text as it is spelt, or have it as their number or id. */
 export const exactProbes = (list: Operation, text: string): ReadonlyArray<Probe> => {
   const key = column(list, keyOf(list) ?? "")
@@ -46,38 +57,39 @@ export const exactProbes = (list: Operation, text: string): ReadonlyArray<Probe>
     const number = handleValue(list, path, text)
     return typeof number === "number" ? [{ path, operator: "in", values: [number] }] : []
   })
-  const conditions: ReadonlyArray<Condition> =
-    key.field.kind === "uuid" && !isName(key.field, text)
-      ? [{ path: key, operator: "in", values: [String(text).toLowerCase()] }]
-      : [...byNumber, ...textFields(list).map((name) => where(list, name, { operator: "contains", value: text }))]
+  const conditions: ReadonlyArray<Condition> = isId(list, text)
+    ? [{ path: key, operator: "in", values: [String(text).toLowerCase()] }]
+    : [...byNumber, ...textFields(list).map((name) => where(list, name, { operator: "contains", value: text }))]
   return conditions.map((condition) => ({ condition, fits: () => true }))
 }
 
 export const hasText = (list: Operation): boolean => textFields(list).length + ownHandles(list).length > 0
 
-/** Rows whose name, number or key holds every word, with or without accents. */
+/** Rows that hold the text with or without accents. In a name, number or key, its words may be in any order. */
 export const looseProbes = (list: Operation, text: string): ReadonlyArray<Probe> => {
   const words = loosely(text).match(/[\p{L}\d]+/gu) ?? []
-  const fields =
-    words.length > 0 ? textFields(list).filter((name) => name !== "description" || nameFields(list).includes(name)) : []
-  return fields.map((name) => ({
-    condition: where(list, name, { operator: "contains", value: unaccentedPiece(text) }),
-    fits: (row) => words.every((word) => loosely(asText(row[name])).includes(word))
-  }))
+  return (words.length > 0 && !isId(list, text) ? textFields(list) : []).map((name) => {
+    const parts = name === "description" && !nameFields(list).includes(name) ? [loosely(text)] : words
+    return {
+      condition: where(list, name, { operator: "contains", value: unaccentedPiece(text) }),
+      fits: (row) => parts.every((part) => loosely(asText(row[name])).includes(part))
+    }
+  })
 }
 
 const LONGEST_LABEL = 120
 
-export const toMatch = (list: Operation, row: Row, { condition }: Probe): Match => {
+export const toHit = (list: Operation, row: Row, { condition }: Probe): Hit => {
   const [label = ""] = [...nameFields(list), ...ownHandles(list).map(({ field }) => field.name)].flatMap((name) =>
     typeof row[name] === "number" ? [`${name} ${row[name]}`] : asText(row[name]) || []
   )
-  return {
+  const match = {
     resource: list.resource,
     id: row[keyOf(list) ?? ""],
     label: label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL).toWellFormed()}…` : label,
     field: condition.path.field.name
   }
+  return { match, stored: asText(row[match.field]) }
 }
 
 /** A row that is called just that comes first, and one that has the text only in its description last. */

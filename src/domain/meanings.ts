@@ -1,7 +1,7 @@
 // What people and other APIs call the things that have another name here. A suggestion goes by this before spelling.
 import pluralize from "pluralize"
 import { resourceGlossary, verbGlossary, wordGlossary } from "./search/glossary.ts"
-import { unaccent } from "./search/text.ts"
+import { termOf, unaccent } from "./search/text.ts"
 import { words } from "./text.ts"
 
 /** Arguments, operators and fields. A leading `*` stands for any beginning. */
@@ -34,7 +34,7 @@ const OTHER_NAMES: Readonly<Record<string, string>> = {
   ends_at: "end end_time end_date"
 }
 
-const plainly = (name: string): string => pluralize.singular(words(unaccent(name)).join(" "))
+const plainly = (name: string): string => termOf(pluralize.singular(words(unaccent(name)).join(" ")))
 
 const isCalled = (name: string, pattern: string): boolean =>
   pattern.startsWith("*") ? name.endsWith(pattern.slice(1)) : name === pattern

@@ -9,11 +9,11 @@ import { keyOf } from "../domain/contract/shapes.ts"
 import {
   bestFirst,
   exactProbes,
+  type Hit,
   hasText,
   looseProbes,
-  type Match,
   type Probe,
-  toMatch,
+  toHit,
   USUAL_RESOURCES
 } from "../domain/find.ts"
 import type { Row } from "../domain/json.ts"
@@ -37,12 +37,12 @@ const MOST_ROWS_READ = { exact: 25 * LARGEST_PAGE, loose: 2 * LARGEST_PAGE - 1 }
 
 interface Search {
   readonly list: Operation
-  readonly matches: ReadonlyArray<Match>
+  readonly matches: ReadonlyArray<Hit>
   readonly sawAll: boolean
 }
 
-const distinct = (matches: ReadonlyArray<Match>): ReadonlyArray<Match> =>
-  Arr.dedupeWith(matches, (a, b) => a.id === b.id)
+const distinct = (matches: ReadonlyArray<Hit>): ReadonlyArray<Hit> =>
+  Arr.dedupeWith(matches, (a, b) => a.match.id === b.match.id)
 
 const search = Effect.fnUntraced(function* (
   list: Operation,
@@ -52,9 +52,9 @@ const search = Effect.fnUntraced(function* (
   const each = yield* Effect.forEach(
     probes,
     Effect.fnUntraced(function* (probe) {
-      const matches: Array<Match> = []
+      const matches: Array<Hit> = []
       const visit = (rows: ReadonlyArray<Row>): boolean =>
-        matches.push(...rows.filter(probe.fits).map((row) => toMatch(list, row, probe))) <= MATCHES_SHOWN
+        matches.push(...rows.filter(probe.fits).map((row) => toHit(list, row, probe))) <= MATCHES_SHOWN
       return { matches, sawAll: yield* lookThrough(queryOf(list, { conditions: [probe.condition] }), { most, visit }) }
     }),
     { concurrency: "unbounded" }
@@ -115,7 +115,7 @@ export const find = Effect.fn("find")(function* (
   if (reasons.length > 0) yield* note(`Not searched: ${listed(reasons)}.`)
 
   // The words in another order count for a person's name, and else only if the text itself is nowhere.
-  const hasPhrase = ({ label }: Match): boolean => loosely(label).includes(loosely(text))
+  const hasPhrase = ({ stored }: Hit): boolean => loosely(stored).includes(loosely(text))
   const foundAny = searched.some(({ exact, loose }) => exact.matches.length > 0 || loose.matches.some(hasPhrase))
   const searches = searched.map(({ exact, loose }) => {
     const takesAnyOrder = !foundAny || (exact.list.resource === "people" && exact.matches.length === 0)
@@ -138,7 +138,12 @@ export const find = Effect.fn("find")(function* (
   )
   return {
     matches: bestFirst(
-      searches.flatMap(({ matches }) => bestFirst(matches, text).slice(0, MATCHES_SHOWN)),
+      searches.flatMap(({ matches }) =>
+        bestFirst(
+          matches.map(({ match }) => match),
+          text
+        ).slice(0, MATCHES_SHOWN)
+      ),
       text
     ),
     searched: searches.map(({ list }) => list.resource)

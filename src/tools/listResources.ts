@@ -1,26 +1,19 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Contract, memoise, type Resource } from "../domain/contract/Contract.ts"
-import { toolFor } from "../domain/contract/routes.ts"
+import type { Resource } from "../domain/contract/Contract.ts"
 import { groupBy, type Row, sizeOf } from "../domain/json.ts"
 import { lazily } from "../domain/lazy.ts"
 import { findName } from "../domain/names.ts"
-import { cautionFor } from "../domain/xos/cautions.ts"
 import { InvalidParams } from "../errors/ToolError.ts"
 import { Catalog } from "../layers/Catalog.ts"
 import { XosConfig } from "../layers/Config.ts"
-import { WritePolicy } from "../layers/WritePolicy.ts"
+import type { WritePolicy } from "../layers/WritePolicy.ts"
 import { defineTool, type Tool } from "./defineTool.ts"
 import { text } from "./inputs.ts"
 
-const MOST_MATCHES = 8
 const LONGEST_QUERY = 500
 
-/** Gives a contract's search. Its index is built once, and goes when the contract does. */
-const searchOf = lazily(async () => {
-  const { makeSearch } = await import("../domain/search/search.ts")
-  return memoise((contract: Contract) => makeSearch([...contract.operations.values()]))
-})
+const searching = lazily(() => import("../programs/read/search.ts"))
 
 const overview = (resources: ReadonlyArray<Resource>, budget: number): Row => {
   const byModule = (show: (own: ReadonlyArray<Resource>) => unknown): Row =>
@@ -65,7 +58,7 @@ export const listResources: Tool<Catalog | XosConfig | WritePolicy> = defineTool
     module: Schema.optional(text("Such as Finance"))
   }),
   run: Effect.fnUntraced(function* ({ module: given, query }) {
-    const [{ maxResultChars }, { decide }] = yield* Effect.all([XosConfig, WritePolicy])
+    const { maxResultChars } = yield* XosConfig
     const contract = yield* (yield* Catalog).contract
     const resources = [...contract.resources.values()]
     const module =
@@ -80,19 +73,6 @@ export const listResources: Tool<Catalog | XosConfig | WritePolicy> = defineTool
     }
     if (query.length > LONGEST_QUERY)
       return yield* new InvalidParams({ message: `query is over ${LONGEST_QUERY} characters. Give a few words.` })
-    const search = (yield* searchOf)(contract)
-    const matches = search(query, MOST_MATCHES, (operation) => !module || operation.module === module)
-    return {
-      matches: matches.map((operation) => {
-        const caution = cautionFor(operation.id)
-        return {
-          operation_id: operation.id,
-          summary: operation.summary,
-          tool: toolFor(operation),
-          allowed: decide(operation).verdict === "allowed",
-          ...(caution && { caution })
-        }
-      })
-    }
+    return yield* (yield* searching).searchOperations(contract, query, module)
   })
 })

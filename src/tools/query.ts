@@ -20,7 +20,7 @@ export const query: Tool<ReadServices> = defineTool({
   name: "xos_query",
   title: "Query with SQL",
   description:
-    "Answer any question with one PostgreSQL SELECT. Each resource is a table: purchase_orders, po_lines. x_id joins to xs.id. A shift's or time entry's worker is memberships.person_id or, for outside crew, engagements.person_id: left join both, then people.full_name. Tasks are records (title, starts_at, owner_party_id > people). An order (po_number, po_state) costs sum(round(quantity*unit_price_minor)) of its po_lines; vendors have no name. With money, select currency. States are x_state, in Title Case; 7/2 is 3.5. Guess columns: an error lists the real ones.",
+    "Answer any question with one PostgreSQL SELECT. Each resource is a table: purchase_orders, po_lines. x_id joins to xs.id. A shift's or time entry's worker is memberships.person_id or, for outside crew, engagements.person_id: left join both, then people.full_name. Tasks, milestones, inspections and permits are records (record_kind, title, starts_at, owner_party_id > people). An order (po_number, po_state) costs sum(round(quantity*unit_price_minor)) of its po_lines; vendors have no name. With money, select currency. States are x_state, in Title Case; 7/2 is 3.5. Guess columns: an error lists the real ones, as does `describe a, b`.",
   annotations: { readOnlyHint: true },
   narrowing: NARROWING,
   input: Schema.Struct({

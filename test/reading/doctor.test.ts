@@ -35,3 +35,9 @@ test("with nothing to try them on, they are skipped and not passed", async () =>
     ["etag", "filters", "cursors", "rate-limit"].map((name) => `skipped ${name}`)
   ])
 })
+
+test("its checks go side by side", async () => {
+  const { run, sandbox } = await world({ latencyMs: 200 })
+  expect(await failuresOf(run)).toEqual([0, []])
+  expect(sandbox.stats.peakInFlight).toBeGreaterThanOrEqual(5)
+})

@@ -20,7 +20,18 @@ const exporting = async () => {
 test("a CSV file opens with its accents, and runs no formula", async () => {
   const { folder, ok } = await exporting()
   const result = await ok("xos_export", { sql: AWKWARD, name: "año 2027.csv", time_zone: "America/New_York" })
-  expect(result).toEqual({ path: join(folder, "año 2027.csv"), row_count: 4, time_zone: "America/New_York" })
+  expect(result).toEqual({
+    path: join(folder, "año 2027.csv"),
+    row_count: 4,
+    columns: ["=name", "amount", "day", "at", "ok", "tags"],
+    first_rows: [
+      ["José Núñez", -12.5, "2027-06-17", "2027-06-17T08:30:00-04:00", true, ["a", "b"]],
+      expect.anything(),
+      expect.anything()
+    ],
+    notes: [expect.stringContaining('drop digits from "=name"')],
+    time_zone: "America/New_York"
+  })
   expect(readFileSync(result.path, "utf8").split("\r\n")).toEqual([
     '\uFEFF"\'=name",amount,day,at,ok,tags',
     'José Núñez,-12.5,2027-06-17,2027-06-17T08:30:00-04:00,true,"[""a"",""b""]"',
@@ -41,6 +52,18 @@ test("an .xlsx file has numbers and dates as such, and text as text", async () =
     ['@SUM(A1)\n"two", <b>&', "9007199254740993", "1850-01-01", null, null, null],
     ["0012", -1 / 3, null, null, null, null]
   ])
+})
+
+test("a sheet of many rows and columns keeps each cell in its place, and long rows are not shown", async () => {
+  const { ok } = await exporting()
+  const cells = Array.from({ length: 30 }, (_, at) => `nullif(n * 100 + ${at}, 102) c${at}`)
+  const sql = `select ${cells}, repeat(' x', 600) padded from generate_series(1, 1200) n`
+  const { first_rows, path } = await ok("xos_export", { sql, name: "wide.xlsx" })
+  const expected = Array.from({ length: 1200 }, (_, row) => [
+    ...cells.map((_, at) => (row === 0 && at === 2 ? null : (row + 1) * 100 + at)),
+    " x".repeat(600)
+  ])
+  expect([first_rows, (await readSheet(path, { trim: false })).slice(1)]).toEqual([[], expected])
 })
 
 test("it holds every row, privately, under the state folder unless told otherwise", async () => {

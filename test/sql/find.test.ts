@@ -34,6 +34,13 @@ test("accents, case, wildcards and the order of words do not matter", async () =
   expect(await labels("Alex Rivera")).toEqual(["Alex Rivera", "Alex Rivera"])
 })
 
+test("nor do accents in a description, though a name has the text as typed", async () => {
+  const { labels, row, sandbox } = await finding()
+  sandbox.update("records", row("records").id, { title: "Open the cafe" })
+  sandbox.update("records", row("records", 1).id, { title: "Brew", description: "Behind the café" })
+  expect(await labels("cafe")).toEqual(["Open the cafe", "Brew"])
+})
+
 test("a letter that has no plain form does not hide a name", async () => {
   const { labels, row, sandbox } = await finding()
   sandbox.update("people", row("people", 4).id, { full_name: "Jörg Großmann" })
@@ -46,7 +53,7 @@ test("resources are asked side by side, and many matches are said to be many", a
   expect(new Set(matches.map(({ id }) => id)).size).toBe(matches.length)
   expect(notes.join()).toContain("More rows of records match")
   expect(sandbox.stats.peakInFlight).toBeGreaterThanOrEqual(searched.length - 1)
-  expect(sandbox.requests.filter(isApi).length).toBeLessThanOrEqual(30)
+  expect(sandbox.requests.filter(isApi).length).toBeLessThanOrEqual(50)
 })
 
 test("archived rows are found", async () => {

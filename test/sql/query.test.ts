@@ -131,6 +131,19 @@ test("a program gets, beside the result, the whole rows that it was worked out f
   expect((await error("raise", { limit: 2 })).error).toBe("query_too_large")
 })
 
+test("describe lists columns, references and states, with no request", async () => {
+  const { ask, error, refused, sandbox } = await asking(["--deny", "payRates"])
+  const { notes, rows } = await ask("DESCRIBE poLines, records, permits;")
+  expect(rows).toEqual([
+    ["polines", expect.stringMatching(/purchase_order_id>purchase_orders,.*currency/)],
+    ["records", expect.stringMatching(/owner_party_id>people,.*record_state\(Proposed\|/)]
+  ])
+  expect(notes).toEqual([expect.stringContaining("'Permit'"), expect.stringContaining("Inspection")])
+  expect(await refused("describe recods")).toContain("Nearest: records.")
+  expect((await error("xos_query", { sql: "describe pay_rates" })).error).toBe("denied")
+  expect(sandbox.requests.filter(isApi)).toEqual([])
+})
+
 describe("mistakes", () => {
   test("each names its cause and what would work, and sends nothing", async () => {
     const { refused, sandbox } = await asking()
@@ -140,7 +153,15 @@ describe("mistakes", () => {
       "select * from objects": "objects is not a table",
       "select titel from records": /Nearest: title.*records has id, .*record_state/,
       "select total from purchase_orders o join po_lines l on true": /purchase_orders has .*po_lines has .*currency/,
-      "select v.name from vendors as v join projects p on true": /Nearest: (?!name)(?!.*projects has).*no vendor names/,
+      "select v.name from vendors as v join projects p on true":
+        /exist\. vendors has (?!.*projects has).*no vendor names/,
+      "select status from purchase_orders": /Nearest: po_state\. .*vendor_id>vendors.*po_state\(Proposed\|/,
+      "select * from milestones": "records whose record_kind is 'Milestone'",
+      "select 1 from invoices i join counterparties c on true":
+        /"\. Vendors have no name.*join the two on counterparty_id/,
+      "select 1 from records join owner_parties on true": "records.owner_party_id joins to people.id",
+      "select 1 from time_entries join kiosk_devices on true": "time_entries.kiosk_device_id leads to no table",
+      "select * from zeppelins": /"zeppelins"\. To search/,
       'select id from purchase_orders where po_state = "Sent"': "single quotes",
       "select * from purchase_orders where id = 'PO-1001'": "An id is a UUID",
       "select * from projects where starts_on = '03/04/2027'": "2027-06-17",

@@ -131,6 +131,19 @@ test("reports that hold less than their name promises say so", () => {
   expect(cautionFor("projects.list")).toBeUndefined()
 })
 
+test("what identity, settings and Aurora do beyond their names is known", () => {
+  const kindsOf = (id, body = {}) => effectsOf(id, body, undefined).map(({ kind }) => kind)
+  expect(kindsOf("offboardingChecklists.update", { reassign_to_person_id: "p" })).toEqual(["alsoWrites"])
+  expect(kindsOf("offboardingChecklists.update", { reassign_to_person_id: null })).toEqual([])
+  expect(names("aiSettings.save settingValues.create apiKeys.rotate").map((id) => kindsOf(id))).toEqual([
+    ["resets"],
+    ["resets"],
+    ["final"]
+  ])
+  expect([failsAfterWriting("workDetails.update"), mayLeaveRowUnchanged("integrations.sync")]).toEqual([true, true])
+  expect(cautionFor("invitationLinks.create")).toContain("token")
+})
+
 test("states and other closed sets of values", () => {
   expect([stateFieldOf("purchaseOrders"), stateFieldOf("calendars")]).toEqual(["po_state", undefined])
   expect(knownValues("projects", "to_state")).toEqual(names("Proposed Active Blocked Complete Canceled"))

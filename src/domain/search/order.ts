@@ -8,7 +8,7 @@ const VERB_REPEAT = 0.96
 /** Below this share of the best score, a match is a coincidence. */
 const NOISE = 0.25
 
-const byScore = <A>(a: Scored<A>, b: Scored<A>): number => b.score - a.score
+const byScore = (a: { score: number }, b: { score: number }): number => b.score - a.score
 
 /** Tells how often a key came before. */
 const makeCounter = (): ((key: string) => number) => {

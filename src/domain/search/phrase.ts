@@ -21,6 +21,8 @@ export interface Phrase {
   readonly plural: boolean
   /** Names one row, as in "invoice 1042". */
   readonly keyed: boolean
+  /** The words that nothing in the index resembles. */
+  readonly strangers: ReadonlyArray<string>
 }
 
 /** A set of tokens is held in the bits of one integer. */
@@ -62,7 +64,7 @@ export const readPhrase = (text: string, vocabulary: Vocabulary): Phrase => {
   let lead = -1
   let focus = 1
   let guesses = 0
-  let strangers = 0
+  const strangers: Array<string> = []
 
   const add = (word: string, readings: Readings, next: string): void => {
     const minor = isMinor(termOf(word))
@@ -83,14 +85,14 @@ export const readPhrase = (text: string, vocabulary: Vocabulary): Phrase => {
     // An unknown word is kept only as half of a known one, as in "pre qualification".
     else if (readings.size > 0 || vocabulary.knows(word + next) || vocabulary.knows(words[at - 1] + word)) {
       add(word, readings, next)
-    } else if (!known && !/\d/.test(word)) strangers++
+    } else if (!known && !/\d/.test(word)) strangers.push(word)
     // A plural ends its run of nouns, and what follows only qualifies it: "timesheets awaiting approval".
     if (lead >= 0 && isPlural(word) && !prepositions.has(next)) focus = narrow(focus)
   }
 
   // Among words that are all unknown, one that resembles ours is a coincidence and no typo.
   const major = tokens.filter((token) => !token.minor)
-  const foreign = strangers > major.length && !major.some((token) => vocabulary.read(token.word).size > 0)
+  const foreign = strangers.length > major.length && !major.some((token) => vocabulary.read(token.word).size > 0)
   const question = isQuestion(words)
   const plural = major.some((token) => isPlural(token.word))
   return {
@@ -98,6 +100,7 @@ export const readPhrase = (text: string, vocabulary: Vocabulary): Phrase => {
     lead,
     question,
     plural,
+    strangers,
     keyed: !plural && !question && words.some((word) => /^\d/.test(word) && !vocabulary.knows(word))
   }
 }

@@ -9,6 +9,8 @@ import type { Mentions } from "./thesaurus.ts"
 export interface Scored<A> {
   readonly operation: A
   readonly score: number
+  /** The tokens that it does little to account for, one bit each. */
+  readonly missed: number
 }
 
 /** How likely each verb is meant when the phrase names none, against 1 for the resource's natural read. */
@@ -26,6 +28,8 @@ const WRITE_FOR_A_QUESTION = 0.82
 const VERB_ALONE = 0.55
 /** A credit above this comes from the word itself or a close synonym. */
 const SURE = 0.8
+/** A credit below this is a passing mention. */
+const TOUCHED = 0.25
 const MINOR_TOKEN = 0.25
 /** "Add" or "show" says much about the verb and nothing about the resource, so it must not outweigh a noun. */
 const STANDARD_VERB_CREDIT = 0.5
@@ -82,7 +86,7 @@ const agreementOf = (verb: string, credit: number, phrase: Phrase): number => {
 const makeScorer = <A extends Searchable>(
   phrase: Phrase,
   evidence: Evidence<A>
-): ((operation: A, resource: IndexedResource<A>) => number) => {
+): ((operation: A, resource: IndexedResource<A>) => Scored<A>) => {
   const weights = weighTokens(phrase, [...evidence.resourceNames.values()])
   const lead = phrase.tokens[phrase.lead]
   const leadHasObject = lead?.beforeArticle === true && !phrase.question
@@ -105,6 +109,7 @@ const makeScorer = <A extends Searchable>(
     let explained = 0
     let subject = 0
     let asked = 0
+    let missed = 0
     for (const [at, token] of phrase.tokens.entries()) {
       const asNoun = named?.credits[at] ?? 0
       const verbCredit = verb?.credits[at] ?? 0
@@ -117,6 +122,7 @@ const makeScorer = <A extends Searchable>(
       const asSubject = Math.max(asNoun * nounFit, asTrade, about?.[at] ?? 0, summary?.[at] ?? 0)
       explained += (weights[at] ?? 0) * Math.max(asSubject, asVerb * verbShare)
       subject = Math.max(subject, asSubject)
+      if (Math.max(asSubject, verbCredit) < TOUCHED) missed |= 1 << at
       // A token that names the resource is its verb as well only at the head of a command: "report damage".
       if (asNoun < 0.6 || (at === phrase.lead && leadMayCommand)) {
         asked = Math.max(asked, asVerb, asTrade > 0 ? (traded?.whole ?? 0) * tradeMood : 0)
@@ -130,7 +136,7 @@ const makeScorer = <A extends Searchable>(
     // Among equals, the resource with more operations is the more central one.
     const centrality = 1 + Math.log(resource.operations.length) / 100
     const intent = phrase.question && !reads ? WRITE_FOR_A_QUESTION : 1
-    return explained * fit * centrality * intent * (subject > 0 ? 1 : VERB_ALONE)
+    return { operation, missed, score: explained * fit * centrality * intent * (subject > 0 ? 1 : VERB_ALONE) }
   }
 }
 
@@ -153,6 +159,6 @@ export const scoreOperations = <A extends Searchable>(
   const scoreOf = makeScorer(phrase, evidence)
   return [...candidatesOf(index, phrase, evidence)].flatMap((operation) => {
     const resource = index.resources.get(operation.resource)
-    return resource === undefined ? [] : { operation, score: scoreOf(operation, resource) }
+    return resource === undefined ? [] : scoreOf(operation, resource)
   })
 }

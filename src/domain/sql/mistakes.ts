@@ -1,17 +1,39 @@
 // PostgreSQL's refusals, in words from which an agent can mend its query at the next try.
 import * as Either from "effect/Either"
+import pluralize from "pluralize"
 import type { SqlError } from "../../errors/SqlError.ts"
 import { InvalidParams, UnknownName } from "../../errors/ToolError.ts"
 import type { BadArguments } from "../checked.ts"
 import type { Contract } from "../contract/Contract.ts"
-import { resourcesMeaning } from "../meanings.ts"
-import { nearest } from "../names.ts"
-import { listed, printable, quote } from "../text.ts"
+import { rowShape } from "../contract/shapes.ts"
+import { namesMeaning, resourcesMeaning } from "../meanings.ts"
+import { resembling } from "../names.ts"
+import { referenceOf, whyNoTarget } from "../query/references.ts"
+import { listed, printable, quote, words } from "../text.ts"
 import { cautionFor } from "../xos/cautions.ts"
+import { whereElse } from "../xos/elsewhere.ts"
+import { columnsInBrief } from "./describe.ts"
 import { type Table, tableNameOf } from "./tables.ts"
 import { ONLY_SELECT } from "./text.ts"
 
-const unknownTable = (contract: Contract, name: string): string => {
+const nearestAmong = (names: ReadonlyArray<string>): string => (names.length > 0 ? `Nearest: ${listed(names)}. ` : "")
+
+/** For a table that was guessed from a reference's name: where that reference really leads. */
+const whereItLeads = (name: string, tables: ReadonlyArray<Table>): string | undefined => {
+  const wanted = `${pluralize.singular(words(name).join("_"))}_id`
+  for (const { list, name: table } of tables) {
+    const field = [...rowShape(list).fields.values()].find((own) => `_${own.name}`.endsWith(`_${wanted}`))
+    if (!field) continue
+    const referent = referenceOf(list, field)
+    const target = referent && tableNameOf(referent.list)
+    return target
+      ? `${table}.${field.name} joins to ${target}.${referent.key}.`
+      : `${table}.${field.name} leads to no table. ${whyNoTarget(list, field) ?? "XOS lists no such rows, so select or group by the id itself."}`
+  }
+  return undefined
+}
+
+export const unknownTable = (contract: Contract, name: string, others: ReadonlyArray<Table>): string => {
   const resource = Either.getOrUndefined(contract.findResource(name))
   if (resource && !resource.operations.some(tableNameOf)) {
     return `${resource.name} is not a table, as it has no list that works without parameters. Its operations: ${listed(resource.operations.map(({ id }) => id))}.`
@@ -23,18 +45,20 @@ const unknownTable = (contract: Contract, name: string): string => {
     })
   )
   const meant = resourcesMeaning(name, [...tables.keys()]).flatMap((one) => tables.get(one) ?? [])
-  const closest = [...new Set([...meant.slice(0, 3), ...nearest(name, tables.values())])]
-  return `Unknown table ${quote(name)}. Nearest: ${listed(closest)}. To search by meaning, call xos_list_resources with a query.`
+  const known = whereElse(name) ?? whereItLeads(name, others)
+  const closest = meant.length > 0 || known ? meant.slice(0, 3) : resembling(name, tables.values())
+  const advice = known ?? "To search by meaning, call xos_list_resources with a query."
+  return `Unknown table ${quote(name)}. ${nearestAmong(closest)}${advice}`
 }
 
 const MOST_TABLES_SHOWN = 6
 
 const columnsOf = (tables: ReadonlyArray<Table>, wanted: string): string => {
-  const namesIn = ({ columns }: Table): ReadonlyArray<string> => columns.map(({ name }) => name)
-  const lists = tables.slice(0, MOST_TABLES_SHOWN).map((table) => `${table.name} has ${listed(namesIn(table), 80)}.`)
+  const lists = tables.slice(0, MOST_TABLES_SHOWN).map(({ list, name }) => `${name} has ${columnsInBrief(list)}.`)
   const cautions = tables.length === 1 ? tables.flatMap(({ list }) => cautionFor(list.id) ?? []) : []
-  const closest = `Nearest: ${listed(nearest(wanted, tables.flatMap(namesIn)))}.`
-  return tables.length > 0 ? [closest, ...lists, ...cautions].join(" ") : ""
+  const names = [...new Set(tables.flatMap(({ columns }) => columns.map(({ name }) => name)))]
+  const meant = namesMeaning(wanted, names).slice(0, 3)
+  return nearestAmong(meant.length > 0 ? meant : resembling(wanted, names)) + [...lists, ...cautions].join(" ")
 }
 
 /** The tables that the query calls by this alias, or all of them if it is none's. */
@@ -76,7 +100,7 @@ export const toMistake = (
 ): BadArguments => {
   const said = `${printable(message.slice(0, 300))}.`
   const table = /^relation "(.*)" does not exist$/s.exec(message)?.[1]
-  if (table !== undefined) return new UnknownName({ message: unknownTable(contract, table) })
+  if (table !== undefined) return new UnknownName({ message: unknownTable(contract, table, tables) })
   if (code === "42703") {
     const wanted = /(\w+)"? (?:does not exist|specified in)/.exec(message)?.[1] ?? ""
     const quoting = message.includes('column "') && /[^a-z0-9_]/.test(wanted) ? " Text goes in single quotes." : ""

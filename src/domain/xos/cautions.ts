@@ -129,6 +129,36 @@ const READS: ReadonlyArray<Caution> = [
     operations: names("roleAssignments.list requisitions.list agreements.list"),
     text: "Some releases of XOS list this resource and do not serve it. They answer 404, which does not mean that there are no rows.",
     source: "handlers/people.ts"
+  },
+  {
+    operations: ["inspections.list"],
+    text: "These are checklists that were run from a template. The inspections on a project's schedule are records whose record_kind is 'Inspection'.",
+    source: "handlers/parts/safety-permits.ts"
+  },
+  {
+    operations: names("offboardingChecklists.list offboardingChecklists.get"),
+    text: "`reassign_to_person_id` always reads as null, even after the records were reassigned.",
+    source: "handlers/identity.ts"
+  },
+  {
+    operations: names("personProfiles.list organizationProfiles.list"),
+    text: "Holds every profile that the key can see, not only this organization's.",
+    source: "handlers/identity.ts"
+  },
+  {
+    operations: names("invitationLinks.list invitationLinks.get"),
+    text: "`role` is null for a link that gives a custom role, so null does not mean that it gives none.",
+    source: "handlers/identity.ts"
+  },
+  {
+    operations: ["settingValues.list"],
+    text: "Holds only values that were set for the organization, a workspace, a team or a project. A setting with no row here has its default.",
+    source: "handlers/settings.ts"
+  },
+  {
+    operations: names("workDetails.list emergencyContacts.list loyaltyPrograms.list"),
+    text: "Only the caller's own. What others have shared is behind workDetailShares.details.",
+    source: "handlers/parts/work-details.ts"
   }
 ]
 

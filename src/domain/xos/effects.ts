@@ -159,6 +159,87 @@ const OTHER_EFFECTS: ReadonlyArray<EffectFact> = [
     kind: "meaning",
     text: "People outside the organization, in the roles that external_visibility lists, can see the record.",
     source: "handlers/work.ts"
+  },
+  {
+    operations: ["joinRequests.approve"],
+    kind: "alsoWrites",
+    text: "The person joins the organization, with the role Member.",
+    source: "handlers/identity.ts"
+  },
+  {
+    operations: names("memberships.end memberships.offboard"),
+    kind: "alsoWrites",
+    text: "The membership ends, and an offboarding checklist is opened for it.",
+    source: "handlers/identity/parity.ts"
+  },
+  {
+    operations: ["memberships.leave"],
+    kind: "final",
+    text: "The key's own person leaves the organization, and may no longer be able to read it.",
+    source: "handlers/identity/parity.ts"
+  },
+  {
+    operations: ["offboardingChecklists.update"],
+    when: { gives: ["reassign_to_person_id"] },
+    kind: "alsoWrites",
+    text: "The leaver's open records are reassigned to that person. Clearing the field does not give them back.",
+    source: "handlers/identity.ts"
+  },
+  {
+    operations: names("personProfiles.create organizationProfiles.create"),
+    kind: "resets",
+    text: "A profile that exists already is overwritten, and its text that is left out is cleared.",
+    source: "handlers/identity.ts"
+  },
+  {
+    operations: ["workDetails.create"],
+    kind: "resets",
+    text: "If the person has work details already, the fields that are given overwrite theirs.",
+    source: "handlers/parts/work-details.ts"
+  },
+  {
+    operations: ["settingValues.create"],
+    kind: "resets",
+    text: "This replaces any value that the setting already has at that scope.",
+    source: "handlers/settings.ts"
+  },
+  {
+    operations: ["settingLocks.create"],
+    kind: "meaning",
+    text: "The organization's value then holds for every workspace, team and project.",
+    source: "handlers/settings.ts"
+  },
+  {
+    operations: ["aiSettings.save"],
+    kind: "resets",
+    text: "Each Aurora feature that is not set to true here is turned off.",
+    source: "handlers/parts/aurora.ts"
+  },
+  {
+    operations: ["serviceAccounts.delete"],
+    kind: "alsoWrites",
+    text: "The account is retired: its keys are revoked, and its membership ends.",
+    source: "handlers/settings/parity.ts"
+  },
+  {
+    operations: ["apiKeys.rotate"],
+    kind: "final",
+    text: "The old key is revoked at once, so whatever uses it stops working.",
+    source: "handlers/settings/parity.ts"
+  },
+  {
+    operations: ["integrations.delete"],
+    kind: "resets",
+    text: "The integration is disconnected before it is removed.",
+    source: "handlers/parts/settings-integrations.ts"
+  },
+  {
+    operations: names(
+      "aurora.ask aurora.filter aurora.extract aurora.draft aurora.summarize aurora.mapColumns aurora.bindCode"
+    ),
+    kind: "final",
+    text: "The request, with any rows that Aurora reads for it, goes to XOS's model provider and is logged.",
+    source: "handlers/parts/aurora.ts"
   }
 ]
 

@@ -27,6 +27,14 @@ export const LISTS: ReadonlyArray<ListFact> = [
   derived("budgetLines", "line_total_minor actual_minor account_code", "handlers/finance.ts"),
   derived("changeOrders", "approved_at approved_by", "handlers/finance.ts"),
   derived("changeOrderLines", "account_code cost_center_id", "handlers/finance.ts"),
+  derived("workDetails", "allergies dietary_notes accessibility_notes", "handlers/parts/work-details.ts"),
+  derived("workDetailShares", "contact_shared", "handlers/parts/work-details.ts"),
+  derived("workDetailEvents", "includes_contact", "handlers/parts/work-details.ts"),
+  derived(
+    "permitRequirements",
+    "jurisdiction_id permit ahj lead_time trigger_type permit_state",
+    "handlers/parts/safety-permits.ts"
+  ),
   // XOS stores these in another spelling than it shows, and compares a filter with the stored one.
   derived("recordDependencies", "lag_minutes dependency_type", "handlers/schedule.ts")
 ]

@@ -31,7 +31,8 @@ export const SENSITIVE: ReadonlySet<string> = new Set(
     rosterEntries backgroundChecks verifications applicationAnswers onboardingItems onboardingVerifications
     engagementDocuments importJobs
     incidents incidentMediaItems chatMessages helpDeskRequests formSubmissions lostFoundItems lostFoundClaims
-    poolMembers ratings surveys polls sensitiveConsents`)
+    poolMembers ratings surveys polls sensitiveConsents
+    workDetailShares aurora aiRequests aiSuggestions`)
 )
 
 /** A shift is about work, but why one is cancelled is often about its worker. */

@@ -48,6 +48,23 @@ export const REFERENCES: ReadonlyArray<KnownReference> = [
     source: "handlers/parts/workflow.ts"
   },
   {
+    fields: names("settingValues.setting_key settingLocks.setting_key"),
+    target: "settingDefinitions(setting_key)",
+    source: "handlers/settings.ts"
+  },
+  {
+    fields: names("settingValues.scope_id"),
+    why: "It points at a workspace, a team or a project, as scope_type says.",
+    varies: true,
+    source: "handlers/settings.ts"
+  },
+  {
+    fields: names("aiSuggestions.applied_id"),
+    why: "It points at whichever row the suggestion was applied as.",
+    varies: true,
+    source: "handlers/parts/aurora.ts"
+  },
+  {
     fields: names("target_id subject_id candidate_id approvalInstances.document_id"),
     why: "It points at a different resource from row to row.",
     varies: true,

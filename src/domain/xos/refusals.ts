@@ -24,7 +24,10 @@ export const WRITES_IN_STEPS: ReadonlyArray<WriteFact> = [
     operations: names("orgLegalEntities.create orgLegalEntities.update webhookEndpoints.update apiKeys.rotate"),
     source: "handlers/settings/parity.ts"
   },
-  { operations: names("projectShares.create projectShares.update"), source: "handlers/parts/a52.ts" }
+  { operations: names("projectShares.create projectShares.update"), source: "handlers/parts/a52.ts" },
+  { operations: names("personProfiles.create organizationProfiles.create"), source: "handlers/identity.ts" },
+  { operations: names("workDetails.create workDetails.update"), source: "handlers/parts/work-details.ts" },
+  { operations: ["integrations.delete"], source: "handlers/parts/settings-integrations.ts" }
 ]
 
 /** Any error from this operation, even a 422 that points at an input, may come after it has written something. */
@@ -61,7 +64,12 @@ export const WRITES_ELSEWHERE: ReadonlyArray<WriteFact> = [
   },
   { operations: ["records.duplicate"], source: "handlers/work.ts" },
   { operations: ["shifts.claim"], source: "handlers/parts/crew-a50.ts" },
-  { operations: ["permitRequirements.transition"], source: "handlers/parts/safety-permits.ts" }
+  { operations: ["permitRequirements.transition"], source: "handlers/parts/safety-permits.ts" },
+  { operations: ["apiKeys.rotate"], source: "handlers/settings/parity.ts" },
+  {
+    operations: names("integrations.sync integrations.storeCredential"),
+    source: "handlers/parts/settings-integrations.ts"
+  }
 ]
 
 /** After this action, a row that is unchanged does not show that nothing happened. */

@@ -33,7 +33,7 @@ export const WRITE_CAUTIONS: ReadonlyArray<Caution> = [
   },
   {
     operations: ["purchaseOrders.approve"],
-    text: "Above the dual-approval threshold, the first approval succeeds and leaves the order Proposed. An order cannot be approved by its creator, or with an unpriced line.",
+    text: "Needs a `reason` in its body. Above the dual-approval threshold, the first approval succeeds and leaves the order Proposed. An order cannot be approved by its creator, or with an unpriced line.",
     source: "migrations/0331"
   },
   {
@@ -111,5 +111,37 @@ export const WRITE_CAUTIONS: ReadonlyArray<Caution> = [
     operations: names("expenses.create expenses.submit"),
     text: "Creating an expense submits it, in the currency of its budget. expenses.submit is only for one that was Rejected.",
     source: "handlers/finance.ts"
+  },
+  {
+    operations: ["invitationLinks.create"],
+    text: "XOS gives the link's token once, in a header that this server does not pass on, so make a link in XOS itself. Its expiry is rounded to whole hours from now, and it allows 25 uses unless told otherwise.",
+    source: "handlers/identity.ts"
+  },
+  {
+    operations: names("personProfiles.create organizationProfiles.create"),
+    text: "If the profile exists already, this overwrites it and clears what you leave out. Use an update.",
+    source: "handlers/identity.ts"
+  },
+  {
+    operations: ["settingValues.create"],
+    text: "Replaces the value if that setting already has one at that scope. Personal values cannot be set through the API.",
+    source: "handlers/settings.ts"
+  },
+  {
+    operations: ["aiSettings.save"],
+    text: "Turns off each feature that the body does not set to true.",
+    source: "handlers/parts/aurora.ts"
+  },
+  {
+    operations: ["aiSuggestions.apply"],
+    text: "Marks a Confirmed suggestion as Applied. Do not take that to mean that the suggested change was made: read the row.",
+    source: "handlers/parts/aurora.ts"
+  },
+  {
+    operations: names(
+      "aurora.ask aurora.filter aurora.extract aurora.draft aurora.summarize aurora.mapColumns aurora.bindCode"
+    ),
+    text: "A model writes the answer, and the call counts against the organization's monthly allowance. A failure also comes back as a success: read `outcome`.",
+    source: "handlers/parts/aurora.ts"
   }
 ]

@@ -118,7 +118,7 @@ export const inspect = Effect.fnUntraced(function* (
   }
   if (facts.foreign.length > 0) {
     return yield* refuse(
-      `Only XOS's resources are tables, and not PostgreSQL's own (${listed(facts.foreign)}). xos_list_resources finds them, and "select * from a_table limit 0" shows its columns.`
+      `Only XOS's resources are tables, and not PostgreSQL's own (${listed(facts.foreign)}). xos_list_resources finds them, and "describe a_table, another" lists their columns.`
     )
   }
   yield* checkOffsets(view.definition)

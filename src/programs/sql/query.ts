@@ -2,6 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { Contract } from "../../domain/contract/Contract.ts"
+import { tablesToDescribe } from "../../domain/sql/describe.ts"
 import { checkGuards } from "../../domain/sql/guards.ts"
 import { tooLarge } from "../../domain/sql/limits.ts"
 import { toMistake } from "../../domain/sql/mistakes.ts"
@@ -20,6 +21,7 @@ import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
 import { callZone, knownZone } from "../read/zone.ts"
 import { type Computed, compute, sift } from "./compute.ts"
+import { describeTables } from "./describeTables.ts"
 import { makeFetcher } from "./fetcher.ts"
 import { gather } from "./gather.ts"
 import { inspect, type Question } from "./inspect.ts"
@@ -118,6 +120,11 @@ export const runQuery = Effect.fn("runQuery")(function* (
 ): Effect.fn.Return<Answer, ToolError, ReadServices> {
   const sql = yield* tidySql(given)
   const contract = yield* (yield* Catalog).contract
+  const described = tablesToDescribe(sql)
+  if (described) {
+    const { columns, rows } = yield* describeTables(contract, described)
+    return { columns, rows: rows.slice(0, options.limit), rowCount: rows.length, sources: [] }
+  }
   return yield* answer(contract, sql, options).pipe(
     Effect.mapError(asTooLarge),
     Effect.timeoutFail({ duration: yield* millisLeft, onTimeout: () => tooLarge("call time") })

@@ -1,0 +1,31 @@
+// A table's columns in a line, for an agent that is about to write a query.
+import { memoise, type Operation } from "../contract/Contract.ts"
+import { rowShape } from "../contract/shapes.ts"
+import { referenceOf } from "../query/references.ts"
+import { type Column, columnsOf, tableNameOf } from "./tables.ts"
+
+const MOST_VALUES_SHOWN = 12
+/** Every row has these, and they always refer to the same. */
+const BOOKKEEPING = ["org_id", "created_by", "updated_by"]
+
+const withHint = (list: Operation, { name, type, values }: Column): string => {
+  if (values && values.length <= MOST_VALUES_SHOWN) return `${name}(${values.join("|")})`
+  const field = BOOKKEEPING.includes(name) ? undefined : rowShape(list).fields.get(name)
+  const referent = field && referenceOf(list, field)
+  const table = referent && tableNameOf(referent.list)
+  if (table) return `${name}>${table}${referent.key === "id" ? "" : `.${referent.key}`}`
+  return type.endsWith("[]") || type === "jsonb" ? `${name}::${type}` : name
+}
+
+/** `id, vendor_id>vendors, po_state(Proposed|Sent)`: what each reference joins to, and the values of each state. */
+export const columnsInBrief: (list: Operation) => string = memoise((list: Operation) =>
+  columnsOf(list)
+    .map((column) => withHint(list, column))
+    .join(", ")
+)
+
+const DESCRIBE = /^(?:describe|desc|\\d|show\s+columns\s+(?:from|in))\s+(?:table\s+)?([\w", \t\r\n]+)$/i
+
+/** The tables of `describe a, b`. Undefined for any other text. */
+export const tablesToDescribe = (sql: string): ReadonlyArray<string> | undefined =>
+  DESCRIBE.exec(sql)?.[1]?.match(/\w+/g) ?? undefined
