@@ -2,6 +2,7 @@ import * as Either from "effect/Either"
 import { distance } from "fastest-levenshtein"
 import { type Checked, refuseName } from "./checked.ts"
 import { namesMeaning, resourcesMeaning } from "./meanings.ts"
+import { unaccent } from "./search/text.ts"
 import { listed, quote, words } from "./text.ts"
 import { whereElse } from "./xos/elsewhere.ts"
 
@@ -19,7 +20,7 @@ const sortedLetters = (text: string): string => [...text].sort().join("")
 const COMMON_WORD = /^(?:.{1,3}|code|date|kind|name|type|minor|list|create|update|delete)$/
 
 const tellingWords = (name: string): ReadonlyArray<string> =>
-  words(name)
+  words(unaccent(name))
     .map((word) => word.replace(/s$/, ""))
     .filter((word) => !COMMON_WORD.test(word))
 
@@ -30,7 +31,7 @@ interface Ranked {
 
 /** The names from nearest to furthest. Swapped letters are one slip, and a name that holds the other counts as near. */
 const ranked = (given: string, names: Iterable<string>): ReadonlyArray<Ranked> => {
-  const wanted = fold(given.slice(0, LONGEST_COMPARED))
+  const wanted = fold(unaccent(given.slice(0, LONGEST_COMPARED)))
   const gapTo = (candidate: string): number => {
     const edits = distance(wanted, candidate)
     if (edits === 2 && sortedLetters(wanted) === sortedLetters(candidate)) return 1
@@ -38,7 +39,7 @@ const ranked = (given: string, names: Iterable<string>): ReadonlyArray<Ranked> =
       wanted.length > 2 && (candidate.includes(wanted) || (candidate.length > 3 && wanted.includes(candidate)))
     return overlaps ? Math.min(edits, 1.5 + edits / 1000) : edits
   }
-  return [...new Set(names)].map((name) => ({ name, gap: gapTo(fold(name)) })).sort((a, b) => a.gap - b.gap)
+  return [...new Set(names)].map((name) => ({ name, gap: gapTo(fold(unaccent(name))) })).sort((a, b) => a.gap - b.gap)
 }
 
 /** The nearest names, however far they are. */

@@ -2,7 +2,7 @@
 import * as Either from "effect/Either"
 import { type Checked, refuse } from "../checked.ts"
 import { groupBy, type Row } from "../json.ts"
-import { nearest } from "../names.ts"
+import { resembling } from "../names.ts"
 import type { FieldPath } from "../query/paths.ts"
 import { identifyingFields, type Referent } from "../query/references.ts"
 import { listed, quote } from "../text.ts"
@@ -72,7 +72,7 @@ export const onlyElsewhere = (referent: Referent, name: string, others: Readonly
 
 export const noneIs = (referent: Referent, name: string, all: ReadonlyArray<Candidate>): Checked<never> => {
   const byValue = groupBy(all, ({ value }) => value)
-  const closest = nearest(name, byValue.keys()).flatMap((value) => byValue.get(value) ?? [])
+  const closest = resembling(name, byValue.keys()).flatMap((value) => byValue.get(value) ?? [])
   const hint = closest.length > 0 ? ` Nearest: ${describeAll(referent, closest)}.` : ""
   return refuse(`No row of ${referent.list.resource} has the id, name or number ${quote(name)}.${hint}`)
 }
