@@ -12,7 +12,7 @@ import { tell } from "./print.ts"
 export type Environment = Readonly<Record<string, string | undefined>>
 
 const ALL_SETTINGS: Readonly<Record<string, Setting>> = SETTINGS
-const VARIABLES = Object.values(ALL_SETTINGS).map(variableOf)
+const VARIABLES = [...Object.values(ALL_SETTINGS).map(variableOf), "XOS_BASE_URL", "XOS_API_KEY"]
 
 const isOffline = ({ command }: CommandLine): boolean => command === "config" || command === "token"
 

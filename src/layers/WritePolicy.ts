@@ -80,11 +80,13 @@ export class WritePolicy extends Context.Tag("xos-mcp/WritePolicy")<
           return reason === undefined ? decision : { verdict: "denied", detail: reason }
         }
 
-        const authorise = Effect.fn("WritePolicy.authorise")(function* (operation: Operation) {
+        // A pure decision, made several times a call, so it has no span.
+        const authorise = (operation: Operation): Effect.Effect<Authorised, PolicyError> => {
           const decision = decideOn(operation)
-          if (decision.verdict === "allowed") return new Authorised(operation, caller)
-          return yield* toPolicyError(decision, operation, caller)
-        })
+          return decision.verdict === "allowed"
+            ? Effect.succeed(new Authorised(operation, caller))
+            : toPolicyError(decision, operation, caller)
+        }
         return WritePolicy.of({ permissions, scope, decide: decideOn, authorise })
       })
     )
