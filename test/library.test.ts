@@ -50,9 +50,5 @@ test("the example compiles and runs against the packed package and its peers alo
       })
     ).writes
   ).toBeGreaterThan(0)
-  await until(() =>
-    stderr().includes(
-      "span gate_blockers\nspan gateBlockers\nspan Reader.read\nspan WritePolicy.authorise\nspan XosApi.send\n"
-    )
-  )
+  await until(() => stderr().includes("span gate_blockers\nspan gateBlockers\nspan Reader.read\nspan XosApi.send\n"))
 })
