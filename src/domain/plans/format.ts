@@ -2,11 +2,7 @@
 // test/fixtures holds files of each version, which every later release must open.
 import * as Schema from "effect/Schema"
 import { isRow } from "../json.ts"
-
-export const FORMAT_VERSION = 2
-
-/** XOS remembers an Idempotency-Key for 24 hours. A plan must be over before its keys are forgotten. */
-export const PLAN_LIFE_MILLIS = 23 * 3_600_000
+import { FORMAT_VERSION } from "./constants.ts"
 
 // Not destructured, which would keep all of Schema in the bundle.
 const optional = Schema.optional
@@ -156,7 +152,3 @@ export const Entry = Schema.Union(
   Schema.Struct({ ...Stamp.fields, type: Schema.Literal("outcome"), ...Outcome.fields })
 )
 export type Entry = typeof Entry.Type
-
-/** Whose journal a key writes to. */
-export const Owner = Schema.Struct({ person_id: Schema.String, organization_id: Schema.NullOr(Schema.String) })
-export type Owner = typeof Owner.Type

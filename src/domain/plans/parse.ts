@@ -1,7 +1,8 @@
 // Reads the journal's lines, of any format version, as the current one.
 import * as Schema from "effect/Schema"
 import { asRow, parseJson, type Row } from "../json.ts"
-import { Entry, FORMAT_VERSION, PlanHeader, Write } from "./format.ts"
+import { FORMAT_VERSION } from "./constants.ts"
+import { Entry, PlanHeader, Write } from "./format.ts"
 
 const isEntry = Schema.is(Entry)
 const isHeader = Schema.is(PlanHeader)

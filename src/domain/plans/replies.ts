@@ -3,8 +3,9 @@ import type { Operation } from "../contract/Contract.ts"
 import { rowReaderOf } from "../contract/shapes.ts"
 import { isRow, omit, pick, type Row } from "../json.ts"
 import { fieldsThatDiffer, sameStored, valuesMissingFrom } from "./findings.ts"
-import type { Outcome, Owner, Write } from "./format.ts"
+import type { Outcome, Write } from "./format.ts"
 import type { Nature } from "./life.ts"
+import type { Owner } from "./Owner.ts"
 import { isBulkUpdate, kindOf, RESTORE, settableFields } from "./rows.ts"
 
 /** Actions that do their work on their own row. Others, such as recording a payment, can leave it as it was. */

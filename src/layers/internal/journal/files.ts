@@ -6,6 +6,7 @@ import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { folding } from "../../../domain/folding.ts"
 import { groupBy } from "../../../domain/json.ts"
+import { lazily } from "../../../domain/lazy.ts"
 import type { Entry, Plan, PlanHeader } from "../../../domain/plans/format.ts"
 import {
   extentOf,
@@ -16,9 +17,11 @@ import {
   withEntry
 } from "../../../domain/plans/history.ts"
 import { isPlanId, timeOfChange } from "../../../domain/plans/ids.ts"
-import { type PlanLine, parseEntry, parsePlanLine } from "../../../domain/plans/parse.ts"
+import type { PlanLine } from "../../../domain/plans/parse.ts"
 import type { JournalUnavailable } from "../../../errors/ToolError.ts"
 import type { Folder, Stored } from "./Folder.ts"
+
+const parser = lazily(() => import("../../../domain/plans/parse.ts"))
 
 const dayPrefixOf = (changeId: string): string =>
   `writes-${new Date(timeOfChange(changeId) ?? 0).toISOString().slice(0, 10)}-`
@@ -31,8 +34,12 @@ export const processFileOf = (changeId: string, process: string): string => `${d
 export const planFileOf = (id: string): string => `${id}.plan`
 
 const entriesIn = (folder: Folder, name: string, about = ""): Stream.Stream<Entry, JournalUnavailable> =>
-  Stream.filterMap(folder.lines(name), (line) =>
-    Option.fromNullable(line.includes(about) ? parseEntry(line) : undefined)
+  Stream.unwrap(
+    Effect.map(parser, ({ parseEntry }) =>
+      Stream.filterMap(folder.lines(name), (line) =>
+        Option.fromNullable(line.includes(about) ? parseEntry(line) : undefined)
+      )
+    )
   )
 
 /** A single write starts in its process's file. If it is taken up again, it goes on in its own. */
@@ -52,7 +59,11 @@ export const readHistory = Effect.fnUntraced(function* (
 // Format 1 kept a plan in `<id>.json`.
 const planLines = (folder: Folder, id: string): Stream.Stream<PlanLine, JournalUnavailable> =>
   isPlanId(id)
-    ? Stream.mapConcat(Stream.concat(folder.lines(planFileOf(id)), folder.lines(`${id}.json`)), parsePlanLine)
+    ? Stream.unwrap(
+        Effect.map(parser, ({ parsePlanLine }) =>
+          Stream.mapConcat(Stream.concat(folder.lines(planFileOf(id)), folder.lines(`${id}.json`)), parsePlanLine)
+        )
+      )
     : Stream.empty
 
 export const readHeader = (folder: Folder, id: string): Stored<PlanHeader | undefined> =>

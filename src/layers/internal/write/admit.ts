@@ -2,7 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { PLAN_LIFE_MILLIS } from "../../../domain/plans/format.ts"
+import { PLAN_LIFE_MILLIS } from "../../../domain/plans/constants.ts"
 import { isPlanId } from "../../../domain/plans/ids.ts"
 import type { Proposed } from "../../../domain/plans/preview.ts"
 import { type Repeat, refusalFor } from "../../../domain/plans/repeats.ts"
