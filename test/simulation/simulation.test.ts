@@ -28,6 +28,23 @@ test.each([
   expect((await explore(seed, 1)).failing).toEqual([])
 })
 
+test("an edit during a suspension is lost only to a request that had already left", async () => {
+  for (let at = 0; at < 10; at++) {
+    const { faults } = await simulate({
+      departures: { ignoresIfMatch: true, versionStandsStill: true },
+      jobs: [{ kind: "describe", rows: [0] }],
+      moves: [{ job: 0, does: "asks afresh", process: 0, waits: true }],
+      writeFaults: [],
+      readFaults: [],
+      events: [
+        { at, what: { accident: "the process is suspended" } },
+        { at, what: { colleague: "edits", row: 0, field: "description" } }
+      ]
+    })
+    expect(faults, `at moment ${at}`).toEqual([])
+  }
+})
+
 test("one seed gives one history", async () => {
   const told = async (seed) => (await simulate(storyOf(seed))).told
   for (const seed of [1, 2, 3]) expect(await told(seed)).toEqual(await told(seed))
