@@ -26,6 +26,19 @@ test("a flag beats its variable, an empty variable is unset, and lists can be re
   })
 })
 
+test("--deny adds to its variable, and other programs' variables do not stop the server", async () => {
+  const others = {
+    XOS_MCP_PORT: "tcp://xos-mcp:8808",
+    XOS_EMAIL_CONFIRM_URL: "x",
+    XOS_KEY_DENISE: "x",
+    XOS_DRY_RUN: "0"
+  }
+  const env = { ...others, XOS_MCP_DENY: "calendars" }
+  const { error, ok } = await served(["--write", "all", "--deny", "shifts"], {}, { env })
+  expect((await ok("xos_whoami")).access.deny).toEqual(["calendars", "shifts"])
+  expect((await error("xos_create", { resource: "calendars", body: CALENDAR })).error).toBe("denied")
+})
+
 test.each([
   [[], { XOS_API_KEY: "" }, /XOS_API_KEY is not set/],
   [[], { XOS_API_KEY: `\${XOS_KEY}` }, /XOS_API_KEY holds a variable/],
@@ -40,6 +53,15 @@ test.each([
   [["--write", "all"], { XOS_DENY: "calendars" }, /Rename it to XOS_MCP_DENY/],
   [[], { XOS_MCP_DENNY: "Finance" }, /Rename it to XOS_MCP_DENY/],
   [[], { xos_mcp_maxwrites: "5" }, /Rename it to XOS_MCP_MAX_WRITES/],
+  [[], { xos_mcp_confirm: "1" }, /xos_mcp_confirm is not a setting/],
+  [[], { XOS_MCP_CONFIRMATION: "true" }, /Rename it to XOS_MCP_CONFIRM/],
+  [[], { MCP_XOS_CONFIRM: "true" }, /Rename it to XOS_MCP_CONFIRM/],
+  [[], { XOS_REQUIRE_CONFIRM: "true" }, /Rename it to XOS_MCP_CONFIRM/],
+  [[], { XOS_MPC_WRITE_LIMIT: "5" }, /Rename it to XOS_MCP_MAX_WRITES/],
+  [["--deny", "payRates"], { XOS_DENY_LIST: "calendars" }, /Rename it to XOS_MCP_DENY/],
+  [["--write", "all"], { XOS_MCP_READ_ONLY: "true" }, /would stop no write/],
+  [["--read-only"], {}, /read-only unless it is given --write/],
+  [["--deny", ""], {}, /--deny needs a value/],
   [["--time-zone", "EST"], {}, /--time-zone must be an IANA name/],
   [["--write purchaseOrders"], {}, /Make it two: "--write", "purchaseOrders"/],
   [["--wirte", "all"], {}, /Did you mean --write/],

@@ -56,7 +56,7 @@ export const COMMANDS = {
       {
         flag: "since",
         takes: "time",
-        help: "log: from a day or a time (in --time-zone, else UTC), or an age such as 2h or 7d"
+        help: "log: from a day or a time (in --time-zone, else this machine's), or an age such as 2h or 7d"
       },
       { flag: "until", takes: "time", help: "log: up to this, in the same forms" },
       { flag: "resource", takes: "names", help: "log: only these resources" },
@@ -107,6 +107,8 @@ const unknownFlag = (rawName: string, known: ReadonlyArray<Flag>): string => {
       .split(/\s+/)
       .map((part) => quote(part))
       .join(", ")}.`
+  if (/^--(read-?only|dry-?run)$/i.test(rawName))
+    return `There is no ${rawName}. The server is read-only unless it is given --write.`
   if (COMMAND_FLAGS.some(({ flag }) => rawName === `--${flag}`))
     return `${rawName} belongs to a command. See xos-mcp --help.`
   const [closest] = nearest(
@@ -138,7 +140,9 @@ export const parseCommandLine = (args: ReadonlyArray<string>): Either.Either<Com
     const found = known.find(({ flag }) => flag === token.name || flag === SHORT[token.name])
     if (!found) return Either.left(unknownFlag(token.rawName, known))
     const { flag, takes } = found
-    if (takes && (token.value === undefined || token.value.startsWith("--")))
+    // `--deny "$UNSET"` would deny nothing.
+    const isBlankDenial = flag === "deny" && token.value?.trim() === ""
+    if (takes && (token.value === undefined || token.value.startsWith("--") || isBlankDenial))
       return Either.left(`--${flag} needs a value: --${flag} <${takes}>.`)
     if (token.value !== undefined && ["demo", "json", "csv", "yes"].includes(flag))
       return Either.left(`--${flag} takes no value.`)
