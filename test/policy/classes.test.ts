@@ -104,6 +104,21 @@ describe("a write that XOS adds later", () => {
     ["guestLinks.create", "Show", [], "privileged", "is named for a token, code, secret or link"],
     ["cueAutomations.create", "Show", [], "indirect, privileged", "is named for an automation"],
     ["cues.runAutomation", "Show", [], "indirect, privileged", "is named for an automation"],
+    ["cueWebhooks.create", "Show", [], "privileged", "is named for a webhook"],
+    ...["share", "export", "invite", "impersonate", "grantAccess", "transferOwnership"].map((verb) => [
+      `cues.${verb}`,
+      "Show",
+      [],
+      "privileged",
+      "is named for giving out data or access"
+    ]),
+    ...["bulkDelete", "purge", "destroy", "eraseAll", "wipe"].map((verb) => [
+      `cues.${verb}`,
+      "Show",
+      [],
+      "destructive",
+      "is everyday work"
+    ]),
     ["siteAlerts.create", "Safety", [], "privileged", "is named for an alert"],
     ["radioChannels.broadcast", "Safety", [], "privileged", "is named for a broadcast"]
   ])("%s in %s, marked %j, is %s: it %s", (id, module, marks, name, why) => {

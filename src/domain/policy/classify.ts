@@ -40,6 +40,15 @@ const hasWord =
   ({ id }: PolicySubject): boolean =>
     words(id).some((word) => word === wanted || word === `${wanted}s`)
 
+/** By the verb alone, since `accessScans.create` and `rfqInvitations.create` are everyday work. */
+const verbHas =
+  (...wanted: ReadonlyArray<string>) =>
+  ({ verb }: PolicySubject): boolean =>
+    words(verb).some((word) => wanted.includes(word))
+
+const isNamedForDeleting = verbHas("delete", "purge", "destroy", "erase", "wipe")
+const isNamedForAccess = verbHas("share", "export", "invite", "impersonate", "access", "ownership")
+
 /** What XOS adds later is in no table. These rules catch it, and only ever add to a write's class. */
 const RULES: ReadonlyArray<Reason & { readonly applies: (subject: PolicySubject) => boolean }> = [
   { reach: "privileged", why: "is not marked as one of XOS's operations", applies: hasMark("notMarkedAsXos") },
@@ -49,6 +58,8 @@ const RULES: ReadonlyArray<Reason & { readonly applies: (subject: PolicySubject)
   { reach: "indirect and privileged", why: "is named for an automation", applies: hasWord("automation") },
   { reach: "privileged", why: "is named for an alert", applies: hasWord("alert") },
   { reach: "privileged", why: "is named for a broadcast", applies: hasWord("broadcast") },
+  { reach: "privileged", why: "is named for a webhook", applies: hasWord("webhook") },
+  { reach: "privileged", why: "is named for giving out data or access", applies: isNamedForAccess },
   { reach: "indirect", why: "writes another module's table", applies: hasMark("writesAnotherModule") }
 ]
 
@@ -63,7 +74,7 @@ export const classify = (subject: PolicySubject): WriteClass => {
   const indirect = reasons.find(({ reach }) => reach.includes("indirect"))
   const privileged = reasons.find(({ reach }) => reach.includes("privileged"))
   return {
-    destructive: subject.method === "DELETE" || DESTRUCTIVE_POSTS.includes(subject.id),
+    destructive: subject.method === "DELETE" || DESTRUCTIVE_POSTS.includes(subject.id) || isNamedForDeleting(subject),
     indirect: indirect !== undefined,
     privileged: privileged !== undefined,
     why: (privileged ?? indirect)?.why ?? "is everyday work"
