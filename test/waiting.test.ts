@@ -5,7 +5,7 @@ import { it } from "@effect/vitest"
 import { Clock, Effect, Fiber, Layer, Redacted, Schema, TestClock } from "effect"
 import { describe, expect } from "vitest"
 import { Catalog, defineTool, ServicesLayer, tools, WritePolicy, XosConfig } from "../src/index.ts"
-import { NO_CLIENT } from "../src/layers/CurrentCall.ts"
+import { CurrentCall, NO_CLIENT } from "../src/layers/CurrentCall.ts"
 import { startSandbox } from "../src/sandbox/index.ts"
 import { createWorld } from "../src/sandbox/world.ts"
 import { callTool } from "../src/tools/callTool.ts"
@@ -24,8 +24,12 @@ const endless = defineTool({
   name: "endless",
   description: "Never ends",
   annotations: { readOnlyHint: true },
-  input: Schema.Struct({}),
-  run: () => Effect.never
+  input: Schema.Struct({ waits: Schema.optional(Schema.Array(Schema.Number)) }),
+  run: Effect.fnUntraced(function* ({ waits = [] }) {
+    const { offTheClock } = yield* CurrentCall
+    yield* Effect.forEach(waits, (millis) => offTheClock(Effect.sleep(millis)), { concurrency: "unbounded" })
+    return yield* Effect.never
+  })
 })
 
 /**
@@ -174,6 +178,12 @@ describe("the call's deadline", () => {
   it.effect("holds for a tool that never ends", () =>
     Effect.map(timeline([], [["endless"]]), ({ ended, result }) =>
       expect([ended, result.error]).toEqual([49_500, "out_of_time"])
+    )
+  )
+
+  it.effect("runs again after two waits on the person that overlap", () =>
+    Effect.map(timeline([], [["endless", { waits: [10_000, 70_000] }]]), ({ ended, result }) =>
+      expect([ended, result.error]).toEqual([119_500, "out_of_time"])
     )
   )
 

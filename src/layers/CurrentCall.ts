@@ -87,20 +87,44 @@ export const inZone = <A, E, R>(
     ? effect
     : Effect.flatMap(CurrentCall, (call) => Effect.provideService(effect, CurrentCall, { ...call, timeZone }))
 
+/** Waits on a person may overlap, so the clock stands from the start of the first to the end of the last. */
+interface Countdown {
+  readonly deadline: number
+  readonly waits: number
+  readonly stoppedAt: number
+}
+
+const beginWait = (countdown: Countdown, now: number): Countdown => ({
+  ...countdown,
+  waits: countdown.waits + 1,
+  stoppedAt: countdown.waits === 0 ? now : countdown.stoppedAt
+})
+
+const endWait = ({ deadline, stoppedAt, waits }: Countdown, now: number): Countdown => ({
+  deadline: waits === 1 ? deadline + now - stoppedAt : deadline,
+  waits: waits - 1,
+  stoppedAt
+})
+
 const startCall = Effect.fnUntraced(function* (client: Client): Effect.fn.Return<Call> {
-  const deadline = yield* Ref.make((yield* steadyMillis) + CALL_MILLIS)
-  const remarks = yield* Ref.make<Remarks>({})
-  const left = Effect.gen(function* () {
-    return (yield* Ref.get(deadline)) - (yield* steadyMillis)
+  const countdown = yield* Ref.make<Countdown>({
+    deadline: (yield* steadyMillis) + CALL_MILLIS,
+    waits: 0,
+    stoppedAt: 0
   })
+  const remarks = yield* Ref.make<Remarks>({})
+  const move = (step: typeof beginWait): Effect.Effect<void> =>
+    Effect.flatMap(steadyMillis, (now) => Ref.update(countdown, (was) => step(was, now)))
   return {
     ...client,
-    millisLeft: left,
+    millisLeft: Effect.flatMap(Ref.get(countdown), ({ deadline, waits }) =>
+      Effect.map(steadyMillis, (now) => (waits > 0 ? Number.POSITIVE_INFINITY : deadline - now))
+    ),
     offTheClock: (waiting) =>
       Effect.acquireUseRelease(
-        Effect.zipLeft(left, Ref.set(deadline, Number.POSITIVE_INFINITY)),
+        move(beginWait),
         () => waiting,
-        (kept) => Effect.flatMap(steadyMillis, (now) => Ref.set(deadline, now + kept))
+        () => move(endWait)
       ),
     timeZone: undefined,
     remarks: Ref.get(remarks),
