@@ -2,7 +2,17 @@
 import { HttpClient, HttpClientRequest } from "@effect/platform"
 import { Effect, Layer, Redacted, Schema, Stream } from "effect"
 import { expect, onTestFinished, test } from "vitest"
-import { defineTool, findOperation, NodePlatformLayer, WritePolicy, XosApi, XosConfig } from "../src/index.ts"
+import {
+  defineTool,
+  findOperation,
+  NodePlatformLayer,
+  tools,
+  WritePolicy,
+  write,
+  XosApi,
+  XosConfig
+} from "../src/index.ts"
+import { movableClock } from "./support/clock.ts"
 import { CALENDAR, world } from "./support/harness.ts"
 import { inProcess } from "./support/inProcess.ts"
 
@@ -70,4 +80,32 @@ test("the HTTP client sends text and bytes whole, and refuses a stream or a form
     await send(HttpClientRequest.bodyFormData(new FormData()))
   ]).toEqual(["sent", "sent", expect.stringContaining("cannot send"), expect.stringContaining("cannot send")])
   expect(writes().map(({ body }) => body)).toEqual(["text", "bytes"])
+})
+
+test("a tool that has written is not run again when a newer contract turns up", async () => {
+  const { sandbox, writes } = await world()
+  const late = defineTool({
+    name: "late",
+    description: "Looks a name up after writing.",
+    annotations: { readOnlyHint: false },
+    input: Schema.Struct({}),
+    run: Effect.fnUntraced(function* () {
+      yield* write(yield* findOperation("calendars.create"), { body: CALENDAR, repeat: true })
+      return { id: (yield* findOperation("shifts.list")).id }
+    })
+  })
+  const paths = Object.entries(sandbox.document.paths).filter(([path]) => !path.startsWith("/shifts"))
+  sandbox.setDocument({ ...sandbox.document, paths: Object.fromEntries(paths) })
+  const clock = movableClock()
+  const { close, invalid, ok } = await inProcess(
+    sandbox,
+    { write: ["all"] },
+    { toolList: [...tools, late], around: clock.layer }
+  )
+  onTestFinished(close)
+  await ok("xos_whoami")
+  sandbox.setDocument(sandbox.document)
+  clock.jump("1 second")
+  expect(await invalid("late")).toContain("shifts.list")
+  expect(writes()).toHaveLength(1)
 })

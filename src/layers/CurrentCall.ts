@@ -28,6 +28,8 @@ export interface Call extends Client {
   readonly offTheClock: <A, E, R>(waiting: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
   /** The zone that the call itself named, if it did. */
   readonly timeZone: string | undefined
+  /** A change of this call is done, and has left its receipt. */
+  readonly hasWritten: Effect.Effect<boolean>
   readonly remarks: Effect.Effect<Remarks>
   readonly updateRemarks: (update: (remarks: Remarks) => Remarks) => Effect.Effect<void>
 }
@@ -49,6 +51,7 @@ export class CurrentCall extends Context.Reference<CurrentCall>()("xos-mcp/Curre
     millisLeft: Effect.succeed(Number.POSITIVE_INFINITY),
     offTheClock: (waiting) => waiting,
     timeZone: undefined,
+    hasWritten: Effect.succeed(false),
     remarks: Effect.succeed({}),
     updateRemarks: () => Effect.void
   })
@@ -112,7 +115,7 @@ const startCall = Effect.fnUntraced(function* (client: Client): Effect.fn.Return
     waits: 0,
     stoppedAt: 0
   })
-  const remarks = yield* Ref.make<Remarks>({})
+  const [remarks, hasWritten] = [yield* Ref.make<Remarks>({}), yield* Ref.make(false)]
   const move = (step: typeof beginWait): Effect.Effect<void> =>
     Effect.flatMap(steadyMillis, (now) => Ref.update(countdown, (was) => step(was, now)))
   return {
@@ -127,6 +130,8 @@ const startCall = Effect.fnUntraced(function* (client: Client): Effect.fn.Return
         () => move(endWait)
       ),
     timeZone: undefined,
+    onDelivery: (receipt) => Effect.zipRight(Ref.set(hasWritten, true), client.onDelivery(receipt)),
+    hasWritten: Ref.get(hasWritten),
     remarks: Ref.get(remarks),
     updateRemarks: (update) => Ref.update(remarks, update)
   }

@@ -84,12 +84,14 @@ const overdue: Effect.Effect<never, OutOfTime> = Effect.flatMap(millisLeft, (lef
     : Effect.zipRight(Effect.sleep(Math.min(left, CALL_MILLIS / 2) + GRACE_MILLIS), overdue)
 )
 
-/** Runs a tool, and once more if it refused a name that a newer contract knows. */
+/** Runs a tool, and once more if it wrote nothing and refused a name that a newer contract may know. */
 const runTool = Effect.fnUntraced(function* <R>(tool: Tool<R>, given: unknown) {
   const [catalog, startedAt] = [yield* Catalog, yield* Clock.currentTimeMillis]
-  // Names are checked before anything is written, so a call that failed on one is safe to run again.
   const isOverturned = ({ _tag }: ToolError): Effect.Effect<boolean> =>
-    _tag === "UnknownName" || _tag === "InvalidConfiguration" ? catalog.refresh(startedAt) : Effect.succeed(false)
+    Effect.gen(function* () {
+      const failedOnAName = _tag === "UnknownName" || _tag === "InvalidConfiguration"
+      return failedOnAName && !(yield* (yield* CurrentCall).hasWritten) && (yield* catalog.refresh(startedAt))
+    })
   const run = Effect.flatMap(checkDenyList, () => tool.call(given))
   const body = yield* Effect.catchAll(run, (error) =>
     Effect.flatMap(isOverturned(error), (again) => (again ? run : Effect.fail(error)))
