@@ -109,3 +109,9 @@ test("a tool that has written is not run again when a newer contract turns up", 
   expect(await invalid("late")).toContain("shifts.list")
   expect(writes()).toHaveLength(1)
 })
+
+test("two tools of one name are refused, since the second would never run", async () => {
+  const { sandbox } = await world()
+  const stricter = { ...tools[0], call: () => Effect.succeed({}) }
+  await expect(inProcess(sandbox, {}, { toolList: [...tools, stricter] })).rejects.toThrow(/Two tools are named xos_/)
+})

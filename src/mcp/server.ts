@@ -78,6 +78,9 @@ export const serveOn = Effect.fnUntraced(function* <R>(
   tools: ReadonlyArray<Tool<R>>
 ): Effect.fn.Return<void, never, R | CallNeeds | Scope.Scope> {
   const [{ permissions }, { apiKey }] = [yield* WritePolicy, yield* Credential]
+  const twin = tools.find(({ name }, at) => tools.findIndex((other) => other.name === name) < at)
+  if (twin)
+    return yield* Effect.dieMessage(`Two tools are named ${twin.name}. To replace one, leave it out of the list.`)
   const listed = tools.filter((tool) => isListed(tool, permissions))
   const hasPage = (): boolean => showsPages(server.getClientCapabilities()) && pageToolsOf(listed).length > 0
   const capabilities: ServerCapabilities = {
