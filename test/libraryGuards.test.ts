@@ -31,6 +31,15 @@ test("settings are checked as the command checks them", async () => {
   })
 })
 
+test.each([
+  [{ apiKey: Redacted.make(undefined) }, "apiKey is not set"],
+  [{ folders: { cache: "", state: "" } }, "folders must be"],
+  [{ folders: "/var/lib/xos" }, "folders must be"],
+  [{ useProxy: "false" }, "useProxy must be"]
+])("the setting %j is refused", async (given, why) => {
+  expect((await configured({ baseUrl: "https://xos.example/v1", ...given })).detail).toContain(why)
+})
+
 test("an input that cannot be advertised with one JSON type is refused when the tool is defined", () => {
   const define = (amount) =>
     defineTool({

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Redacted from "effect/Redacted"
 import envPaths from "env-paths"
+import { asRow, asText } from "../domain/json.ts"
 import { unknownName } from "../domain/names.ts"
 import { baseUrlConfig } from "../domain/settings/connection.ts"
 import { type Options, OptionsConfig, SETTINGS } from "../domain/settings/options.ts"
@@ -43,6 +44,14 @@ export const checkSettingNames = (
   return stray === undefined ? Effect.void : new InvalidConfiguration({ detail: unknownName("setting", stray, known) })
 }
 
+/** An empty path would put the journal in whichever folder the program was started from. */
+const checkSurroundings = ({ folders, useProxy = true }: Given): Effect.Effect<void, InvalidConfiguration> => {
+  if (typeof useProxy !== "boolean") return new InvalidConfiguration({ detail: "useProxy must be true or false." })
+  return folders === undefined || (asText(asRow(folders).cache) && asText(asRow(folders).state))
+    ? Effect.void
+    : new InvalidConfiguration({ detail: "folders must be two paths, as { cache, state }, or undefined for none." })
+}
+
 /** The server's settings. The key is not among them: see `Credential`. */
 export class XosConfig extends Context.Tag("xos-mcp/XosConfig")<XosConfig, Settings>() {
   static readonly layerFrom = (
@@ -62,9 +71,9 @@ export class XosConfig extends Context.Tag("xos-mcp/XosConfig")<XosConfig, Setti
   /** For a server with several callers, each of whom brings a key. */
   static readonly layerWithoutKey = (given: Given): Layer.Layer<XosConfig, InvalidConfiguration> =>
     Layer.unwrapEffect(
-      Effect.as(
-        checkSettingNames(given, [...Object.keys(SETTINGS), "baseUrl", "folders", "useProxy"]),
-        this.layerFrom(sourceOf(given), given)
+      checkSettingNames(given, [...Object.keys(SETTINGS), "baseUrl", "folders", "useProxy"]).pipe(
+        Effect.zipRight(checkSurroundings(given)),
+        Effect.as(this.layerFrom(sourceOf(given), given))
       )
     )
 

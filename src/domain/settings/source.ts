@@ -16,8 +16,9 @@ export const sourceOf = (values: object, spelling: SettingsSource["spelling"] = 
   provider: ConfigProvider.fromMap(
     new Map(
       Object.entries(values)
+        .map(([name, value]) => [name, Redacted.isRedacted(value) ? Redacted.value(value) : value])
         .filter(([, value]) => value !== undefined)
-        .map(([name, value]) => [name, String(Redacted.isRedacted(value) ? Redacted.value(value) : value)])
+        .map(([name, value]) => [name, String(value)])
     )
   ),
   spelling
