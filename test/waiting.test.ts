@@ -95,6 +95,15 @@ describe("retries", () => {
     )
   )
 
+  it.effect.each([
+    [429, new Date(600_000).toUTCString()],
+    [503, "600"]
+  ])("a %s that asks for a long wait, as %s, says how long", ([status, header]) =>
+    Effect.map(timeline([answer(status, { "retry-after": header })], [LIST]), ({ result }) =>
+      expect(result.detail).toContain("Try again in 600 seconds.")
+    )
+  )
+
   it.effect("a wait that would outlast the call is not begun", () =>
     Effect.map(timeline([answer(429, { "retry-after": "30" })], [LIST]), ({ at, ended }) => {
       expect(at).toHaveLength(2)

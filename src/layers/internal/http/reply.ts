@@ -21,7 +21,8 @@ export const HEADERS_READ = ["etag", "idempotent-replayed", "location", "retry-a
 /** A bad key and a missing scope are the same 401. Only these words tell them apart. */
 export const lacksScope = (problem: unknown): boolean => asText(asRow(problem).detail).includes("scopes do not include")
 
-const adviceFor = ({ headers, status }: RawResponse, problem: unknown): string => {
+const adviceFor = (status: number, problem: unknown, retryAfterMillis: number): string => {
+  const seconds = Math.ceil(retryAfterMillis / 1000)
   const { reason, refusal } = asRow(problem)
   if (status === 401) {
     return lacksScope(problem)
@@ -31,9 +32,10 @@ const adviceFor = ({ headers, status }: RawResponse, problem: unknown): string =
   if (status === 404) return "XOS found nothing: it does not exist, or this API key may not see or do it."
   if (status === 407) return "The proxy wants credentials. Put them in HTTPS_PROXY."
   if (status === 412) return "The row changed since it was read. Read it again with xos_get and decide afresh."
-  if (status === 429) return `The rate limit is used up. Try again in ${Number(headers["retry-after"]) || 60} seconds.`
+  if (status === 429) return `The rate limit is used up. Try again in ${seconds || 60} seconds.`
   if (refusal !== undefined) return `XOS refused: ${quote(reason, 300)}. Report this; repeating it will not help.`
-  if (isGatewayStatus(status)) return `XOS is unavailable (${status}). Try again later.`
+  if (isGatewayStatus(status))
+    return `XOS is unavailable (${status}). Try again ${seconds ? `in ${seconds} seconds` : "later"}.`
   return problem === null
     ? `The answer was ${status}, with a body that is not JSON.`
     : `XOS answered ${status}. See \`problem\`.`
@@ -49,7 +51,8 @@ export const toReply = (
   const data = status === 204 ? null : parseJson(text)
   if (status >= 400) {
     const problem = data ?? null
-    const [detail, retryAfterMillis] = [adviceFor(response, problem), retryAfterOf(response, now)]
+    const retryAfterMillis = retryAfterOf(response, now)
+    const detail = adviceFor(status, problem, retryAfterMillis)
     return Either.left(
       new ApiProblem({ operation: operation.id, status, requestId, problem, detail, retryAfterMillis })
     )
