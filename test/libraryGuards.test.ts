@@ -124,3 +124,22 @@ test("two tools of one name are refused, since the second would never run", asyn
   const stricter = { ...tools[0], call: () => Effect.succeed({}) }
   await expect(inProcess(sandbox, {}, { toolList: [...tools, stricter] })).rejects.toThrow(/Two tools are named xos_/)
 })
+
+test("a write that waited for a place until its client had given up is not sent", async () => {
+  const { sandbox, writes } = await world()
+  const [clock, gate] = [movableClock(), Effect.unsafeMakeLatch()]
+  const slow = { ...tools[0], name: "slow", call: () => Effect.as(gate.await, {}) }
+  const { call, client, close, error } = await inProcess(
+    sandbox,
+    { write: ["all"] },
+    { toolList: [...tools, slow], around: clock.layer }
+  )
+  onTestFinished(close)
+  const running = Array.from({ length: 128 }, () => call("slow"))
+  const waiting = error("xos_create", { resource: "calendars", body: CALENDAR })
+  await client.ping()
+  clock.jump("1 minute")
+  gate.unsafeOpen()
+  await Promise.all(running)
+  expect([(await waiting).error, writes()]).toEqual(["out_of_time", []])
+})

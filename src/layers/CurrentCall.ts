@@ -11,6 +11,8 @@ export type Receipt = (delivered: boolean) => Effect.Effect<void>
 /** The way back to the client that made a call. */
 export interface Client {
   readonly clientName: string | undefined
+  /** When its request came, by `steadyMillis`, if the call may have waited since. The client's own clock ran meanwhile. */
+  readonly askedAt?: number
   readonly progress: (done: number, total: number | undefined, message: string) => Effect.Effect<void>
   readonly ask: (question: string) => Effect.Effect<Answer>
   readonly onDelivery: (receipt: Receipt) => Effect.Effect<void>
@@ -111,7 +113,7 @@ const endWait = ({ deadline, stoppedAt, waits }: Countdown, now: number): Countd
 
 const startCall = Effect.fnUntraced(function* (client: Client): Effect.fn.Return<Call> {
   const countdown = yield* Ref.make<Countdown>({
-    deadline: (yield* steadyMillis) + CALL_MILLIS,
+    deadline: (client.askedAt ?? (yield* steadyMillis)) + CALL_MILLIS,
     waits: 0,
     stoppedAt: 0
   })

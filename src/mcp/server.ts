@@ -20,7 +20,7 @@ import { makePlaces } from "../domain/places.ts"
 import { withoutKey } from "../domain/settings/connection.ts"
 import { VERSION } from "../domain/version.ts"
 import { Credential } from "../layers/Credential.ts"
-import type { Receipt } from "../layers/CurrentCall.ts"
+import { type Receipt, steadyMillis } from "../layers/CurrentCall.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
 import { type CallNeeds, type CallOutcome, callTool } from "../tools/callTool.ts"
 import { isListed, listingOf, pageToolsOf, type Tool } from "../tools/defineTool.ts"
@@ -106,12 +106,14 @@ export const serveOn = Effect.fnUntraced(function* <R>(
   const answer = Effect.fnUntraced(function* (
     params: Request["params"],
     extra: Extra,
+    askedAt: number,
     reply: (outcome: CallOutcome) => void
   ) {
     yield* deliveries.settled
     const receipts = yield* Ref.make<ReadonlyArray<Receipt>>([])
     const outcome = yield* callTool(tools, params?.name, params?.arguments, {
       ...clientOf(server, extra, (text) => withoutKey(apiKey, text), hasPage()),
+      askedAt,
       onDelivery: (receipt) => Ref.update(receipts, (earlier) => [...earlier, receipt])
     })
     const owed = outcome.kind === "result" && !outcome.isError ? yield* Ref.get(receipts) : []
@@ -126,7 +128,7 @@ export const serveOn = Effect.fnUntraced(function* <R>(
     if (request.method !== "tools/call") return aboutResources(request, hasPage())
     extra.signal.throwIfAborted()
     const outcome = await new Promise<CallOutcome>((resolve) => {
-      const call = run(answer(request.params, extra, resolve))
+      const call = run(Effect.flatMap(steadyMillis, (now) => answer(request.params, extra, now, resolve)))
       // However the fiber ends, the request is answered. A reply that was given before then stands.
       call.addObserver(() => resolve(STOPPED))
       extra.signal.onabort = () => {
