@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs"
+import { mkdirSync, readdirSync, symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { filesUnder } from "../support/connect.ts"
@@ -8,6 +8,18 @@ import { send } from "./support.ts"
 const PROJECTS = "select project_key from projects order by 1"
 
 describe("an export", () => {
+  it("that a killed server left is removed, even beside one that cannot be read", async () => {
+    const { home, serve } = await company([{ name: "ana" }])
+    const folder = join(home, "exports")
+    const [broken, old] = ["xos-mcp-download-a", "xos-mcp-download-b"]
+    mkdirSync(join(folder, old), { recursive: true })
+    utimesSync(join(folder, old), 0, 0)
+    symlinkSync(join(home, "nowhere"), join(folder, broken))
+    await serve(["--export-dir", folder])
+    await until(() => readdirSync(folder).length === 1)
+    expect(readdirSync(folder)).toEqual([broken])
+  })
+
   it("is a link of its own that ends with its owner's access, and never a path", async () => {
     const { home, serve, write } = await company([{ name: "ana" }, { name: "ben", sharesWith: "ana" }])
     const folder = join(home, "exports")

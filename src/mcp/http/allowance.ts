@@ -14,8 +14,8 @@ export interface Allowance {
   readonly call: Place<unknown>
 }
 
-/** Taking a place gives the number that others hold. */
-const places = (most: number): Effect.Effect<Place<number>> =>
+/** Places that are refused, and not waited for, when all are taken. Taking one gives the number already held. */
+const placesOrRefusal = (most: number): Effect.Effect<Place<number>> =>
   Effect.map(Ref.make(0), (taken) => {
     const detail = `One person may have ${LIMITS.calls} calls running at once. Wait for some to end.`
     return Ref.modify(taken, (count) => [count, Math.min(count + 1, most)]).pipe(
@@ -42,7 +42,7 @@ export const makeAllowances: Effect.Effect<Allowances> = Effect.gen(function* ()
 
   const makeShare = Effect.gen(function* () {
     const [own, lastTurn] = [Symbol(), yield* Ref.make(NEVER)]
-    const [place, call] = [yield* places(LIMITS.requests), yield* places(LIMITS.calls)]
+    const [place, call] = [yield* placesOrRefusal(LIMITS.requests), yield* placesOrRefusal(LIMITS.calls)]
     const request = Effect.gen(function* () {
       const [overlapping, now] = [yield* place, yield* steadyMillis]
       const { otherAt } = yield* Ref.updateAndGet(latest, (was) => ({

@@ -52,9 +52,12 @@ const encoded = (name: string): string =>
 const removeLeftovers = Effect.fnUntraced(function* (fs: FileSystem, folder: string) {
   const oldest = (yield* Clock.currentTimeMillis) - 2 * LIFE_MILLIS
   for (const name of (yield* fs.readDirectory(folder)).filter((name) => name.startsWith(PREFIX))) {
-    const { mtime } = yield* fs.stat(join(folder, name))
-    if (Option.exists(mtime, (time) => time.getTime() < oldest))
-      yield* fs.remove(join(folder, name), { recursive: true })
+    const path = join(folder, name)
+    const removeIfOld = Effect.flatMap(fs.stat(path), ({ mtime }) =>
+      Option.exists(mtime, (time) => time.getTime() < oldest) ? fs.remove(path, { recursive: true }) : Effect.void
+    )
+    // One that has just gone, or is another user's, must not keep the rest.
+    yield* Effect.ignore(removeIfOld)
   }
 }, Effect.ignore)
 
