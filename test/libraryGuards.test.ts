@@ -1,6 +1,6 @@
 // A program that uses the library gets the guards that the command has.
 import { HttpClient, HttpClientRequest } from "@effect/platform"
-import { Effect, Layer, Redacted, Schema, Stream } from "effect"
+import { Effect, Layer, Logger, Redacted, Schema, Stream } from "effect"
 import { expect, onTestFinished, test } from "vitest"
 import {
   defineTool,
@@ -142,4 +142,15 @@ test("a write that waited for a place until its client had given up is not sent"
   gate.unsafeOpen()
   await Promise.all(running)
   expect([(await waiting).error, writes()]).toEqual(["out_of_time", []])
+})
+
+test("an error that is none of ours is logged as itself", async () => {
+  const { sandbox } = await world()
+  const logged = []
+  const around = Logger.add(Logger.make(({ message }) => logged.push(String(message))))
+  const careless = { ...tools[0], name: "careless", call: () => Effect.fail(new Error("the database is down")) }
+  const { call, close } = await inProcess(sandbox, { logLevel: "error" }, { toolList: [careless], around })
+  onTestFinished(close)
+  expect((await call("careless")).code).toBe(-32603)
+  expect(logged).toEqual([expect.stringContaining("the database is down")])
 })

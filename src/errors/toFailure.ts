@@ -103,6 +103,9 @@ export const toFailure = (error: ToolError): Failure => {
       return result("row_changed", error.detail, changesOf(error))
     case "PlanFailed":
       return result("plan_failed", error.detail, error.report)
+    default:
+      // Only code that was not type-checked gets here. As a defect, its own error reaches the log.
+      throw error satisfies never
   }
 }
 
