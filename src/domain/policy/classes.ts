@@ -28,6 +28,11 @@ export const CLASS_TABLE: ReadonlyArray<{ readonly reach: Reach; readonly why: s
   },
   {
     reach: "indirect and privileged",
+    why: "answers from any module's rows",
+    names: "aurora.ask aurora.draft aurora.summarize"
+  },
+  {
+    reach: "indirect and privileged",
     why: "can erase or revive every module's data",
     names: "orgDeletionRequests dsarRequests"
   },
