@@ -55,6 +55,8 @@ export const Question = Schema.Struct({
   asked_at: Schema.String,
   /** A digest of all that it read. */
   sources: Schema.String,
+  /** By resource, a digest of what it read that only a write to that resource changes. */
+  stored: optional(TextsByName),
   /** The resources that it reads. Absent if a write to any resource might change what it reads. */
   reads: optional(Texts),
   /** Writing one of the step's rows cannot change what the query gives for another. */
