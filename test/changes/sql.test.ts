@@ -255,6 +255,23 @@ describe("a query's rows, edited since it read them", () => {
     expect(Math.abs(Date.parse(row("records").due_at) - Date.now())).toBeLessThan(120_000)
   })
 
+  test("a resumed plan that has changed its query's answer still sees a change to another table", async () => {
+    const { failure, inject, ok, order, plan, prices, sandbox } = await withLines([...Array(34).fill(100), 3600])
+    const planned = await plan(
+      update(`select l.id, round(avg(l.unit_price_minor) over ()) as unit_price_minor from po_lines l
+        join purchase_orders o on o.id = l.purchase_order_id
+        where o.id = '${order.id}' and o.po_state = 'Proposed' order by l.line_number`)
+    )
+    inject(isWrite, { kind: "status", status: 422 })
+    expect((await failure(planned)).applied).toBe(29)
+    sandbox.update("purchaseOrders", order.id, { po_state: "Approved" })
+    expect((await failure(planned)).failures[0].detail).toContain("query no longer gives this row")
+    expect(prices().filter((price) => price === 200)).toHaveLength(29)
+    sandbox.update("purchaseOrders", order.id, { po_state: "Proposed" })
+    await ok("xos_apply", { plan_id: planned.plan_id })
+    expect(prices()).toEqual(Array(35).fill(200))
+  })
+
   test("a raise that stopped half-way is not planned again, from any process", async () => {
     const { failure, inject, order, plan, prices, start } = await withLines(Array(35).fill(100))
     const planned = await plan(raise(order))

@@ -11,7 +11,7 @@ import type { TableRow } from "../../domain/sql/tables.ts"
 import { counted } from "../../domain/text.ts"
 import { canonicalKey } from "../../domain/values.ts"
 import { note } from "../../layers/CurrentCall.ts"
-import { ask, digestOfSources } from "./answers.ts"
+import { ask, digestOfSources, digestsOfStored } from "./answers.ts"
 import { chooseByLines } from "./byLines.ts"
 import type { Choice, Chosen, Planning } from "./chosen.ts"
 import { digestOf } from "./digest.ts"
@@ -71,7 +71,13 @@ export const chooseBySql = (step: Step, sql: string): Planning<Choice> =>
     const cleared = yield* Effect.forEach(mayClear, (name) => checkCleared(step, name, chosen))
     return {
       faults: [...faults, ...cleared.flat(), ...checkArchived(step, own, chosen)],
-      question: { ...asked, sources: digestOfSources(answer), reads, is_row_by_row: isRowByRow },
+      question: {
+        ...asked,
+        sources: digestOfSources(answer),
+        stored: digestsOfStored(answer),
+        reads,
+        is_row_by_row: isRowByRow
+      },
       chosen: chosen.map((one) => ({
         ...one,
         relative,
