@@ -149,14 +149,34 @@ describe("the project of a new row", () => {
     expect(await refusal(inNewProject)).toMatch(ELSEWHERE)
   })
 
-  test("is asked for when a name needs it, and a sheet that lands in several says so", async () => {
-    const { plan, refusal, sandbox, winter } = await projects()
-    sandbox.insert("scopeNodes", { project_id: winter.id, name: "Ice rink" })
+  test("is asked for when a name needs it, and a sheet that would land in several is refused", async () => {
+    const { plan, refusal, row, sandbox, winter } = await projects()
+    const rink = sandbox.insert("scopeNodes", { project_id: winter.id, name: "Ice rink" })
     const step = (table) => ({ operation_id: "records.create", body: TASK, table: `Title,Scope node\n${table}` })
     expect(await refusal(step("Sweep,Whole site"))).toContain("Give the row's project_id, or the id of one")
-    const { notes } = await plan(step("Sweep,Main Stage\nMop,Backstage\nFreeze,Ice rink"))
-    expect(notes.join()).toContain("into 2 projects, first on lines 2, 4")
+    expect(await refusal(step("Sweep,Main Stage\nMop,Backstage\nFreeze,Ice rink"))).toContain(
+      "into 2 projects, first on lines 2, 4"
+    )
+    expect((await plan(step(`Sweep,${row("scopeNodes").id}\nFreeze,${rink.id}`))).writes).toBe(2)
+    const placed = "Title,Scope node,project_id\nSweep,Main Stage,HARBOR-27\nFreeze,Ice rink,WINTER-28"
+    expect((await plan({ ...step(""), table: placed })).writes).toBe(2)
   })
+})
+
+test("with a parent that cannot be read, a name is never chosen among namesakes", async () => {
+  for (const parent of ["purchaseOrders", "budgets"]) {
+    const { plan, refusal, row, sandbox } = await planning({}, ["--deny", parent])
+    const step = (budget_line_id) => ({
+      operation_id: "poLines.update",
+      id: row("poLines").id,
+      body: { budget_line_id }
+    })
+    expect(await refusal(step("Stage deck"))).toContain("could be 3 rows of budgetLines")
+    const { id } = sandbox.insert("budgetLines", { budget_id: row("budgetLines").budget_id, description: "Confetti" })
+    const planned = await plan(step("Confetti"))
+    expect(afters(planned)).toEqual([{ budget_line_id: id }])
+    expect(planned.notes.join()).toContain("cannot read which project")
+  }
 })
 
 test("a thousand lines in three projects, with three columns of names, are planned in at most 30 requests", async () => {

@@ -1,13 +1,13 @@
 // Reads a step's lines in the order in which they depend on each other: project, row, and then the other cells.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type { Checked } from "../../domain/checked.ts"
+import { type Checked, refuse } from "../../domain/checked.ts"
 import { checkBody } from "../../domain/contract/body.ts"
 import { asText, omit, pick, type Row } from "../../domain/json.ts"
 import { type Column, type Fault, type Grid, type Line, mapCells, valueIn, valuesOf } from "../../domain/plans/grid.ts"
 import type { Step } from "../../domain/plans/steps.ts"
 import { counted, listed } from "../../domain/text.ts"
-import { PROJECT, unsentProjectField } from "../../domain/values/projects.ts"
+import { anchorsOf, PROJECT, unsentProjectField } from "../../domain/values/projects.ts"
 import { isName } from "../../domain/values/read.ts"
 import { note } from "../../layers/CurrentCall.ts"
 import { readEachBody, readEachValue, type Setting, zoneKeptBy } from "../read/bodies.ts"
@@ -70,20 +70,23 @@ const readShared = Effect.fnUntraced(function* (
 })
 
 /** With no project named, each new row goes where its parent is, and one name from another project takes it there. */
-const noteScattered = (
+const checkScattered = (
   { body = {}, number, operation }: Step,
   { columns, lines, unit }: Grid,
   settings: ReadonlyArray<Setting | undefined>
-): Effect.Effect<void> => {
+): Planning<void> => {
   const isNamed = PROJECT in body || columns.some(({ field }) => field.name === PROJECT)
   const firstLines = new Map(lines.map((line, at) => [settings[at]?.project, line.number] as const).toReversed())
   firstLines.delete(undefined)
   const starts = [...firstLines.values()].sort((a, b) => a - b).map(String)
-  return operation.verb === "create" && !isNamed && starts.length > 1
-    ? note(
-        `Step ${number}: the names put the new rows into ${counted(starts.length, "project")}, first on ${unit.toLowerCase()}s ${listed(starts, 5)}. If one is meant, give it as project_id in body.`
+  if (operation.verb !== "create" || isNamed || starts.length <= 1) return Effect.void
+  const where = `${counted(starts.length, "project")}, first on ${unit.toLowerCase()}s ${listed(starts, 5)}`
+  const parents = columns.filter(({ field }) => anchorsOf(operation).some((anchor) => anchor.field.name === field.name))
+  return lines.some((line) => parents.some((column) => isName(column.field, valueIn(line, column))))
+    ? refuse(
+        `The names would put the new rows into ${where}. If one is meant, give it as project_id in body. If several are, add a column project_id.`
       )
-    : Effect.void
+    : note(`Step ${number}: the new rows go into ${where}.`)
 }
 
 export interface ReadLines {
@@ -120,7 +123,7 @@ export const readLines = (step: Step, grid: Grid, atHand: ReadonlyMap<string, Ro
     }))
     const placed = yield* withProjects(operation, given)
     const settings = placed.map((one) => Either.getOrUndefined(Either.map(one, settingOf)))
-    yield* noteScattered(step, grid, settings)
+    yield* checkScattered(step, grid, settings)
     // A parent that was looked up to find the project is not looked up again.
     const keyed = aimed.map((line, at) => {
       const own = placed[at] && Either.getOrUndefined(placed[at])?.body
