@@ -6,7 +6,7 @@ import { parseJson } from "../json.ts"
 import { quote, splitList } from "../text.ts"
 import { canonicalKey, isUuid } from "../values.ts"
 import { spell } from "./spelling.ts"
-import { type Calendar, readDay, readDays, readInstant, readSpan, type Span } from "./time.ts"
+import { type Calendar, readDay, readDays, readInstant, readSpan, readWrittenInstant, type Span } from "./time.ts"
 
 export type Scalar = string | number | boolean
 
@@ -52,7 +52,7 @@ const readScalar = (field: Field, given: Scalar, calendar: Calendar | undefined)
     case "date":
       return readDay(text, calendar)
     case "instant":
-      return readInstant(text, calendar)
+      return readWrittenInstant(text, calendar)
     case "text":
       return spell(field, String(given))
     default:
@@ -95,10 +95,10 @@ export const readOperand = (field: Field, given: unknown, calendar?: Calendar): 
   const text = typeof given === "string" ? given.trim() : ""
   const isMonth = field.kind === "date" && /^\d{4}-\d\d$/.test(text)
   const span = field.kind === "instant" ? readSpan(text, calendar) : readDays(isMonth ? text : "", calendar)
-  return Either.flatMap(
-    span,
-    (found): Checked<Operand> => (found ? Either.right(found) : readOne(field, given, calendar))
-  )
+  return Either.gen(function* () {
+    const found = (yield* span) ?? (field.kind === "instant" ? yield* readInstant(text, calendar) : undefined)
+    return found ?? (yield* readOne(field, given, calendar))
+  })
 }
 
 /** Something else than an id, such as `PO-1001`, where the field holds an id. */

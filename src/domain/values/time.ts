@@ -1,5 +1,5 @@
 import * as Either from "effect/Either"
-import { ZoneNeeded } from "../../errors/ToolError.ts"
+import { InvalidParams, ZoneNeeded } from "../../errors/ToolError.ts"
 import { type Checked, refuse } from "../checked.ts"
 import { quote } from "../text.ts"
 
@@ -64,6 +64,13 @@ const TIME_RANGE = /(?:\s\d\d?:\d\d|t\d:\d\d|\d ?[ap]m) ?[-–] ?\d/i
 /** No clock is over 12 hours behind UTC, and those that are 11 or 12 behind are rarer than a morning that ends then. */
 const END_AS_OFFSET = /(?:\d ?-1[3-9]|t(?:0\d|1[01]):\d\d ?-1[12])(?::\d\d)?$/i
 
+/** `09:00-04:00` is how machines write an offset, and also how a rota writes nine to four. */
+const OFFSET_OR_END = /(?<=\s\d\d:\d\d) ?-(?:0\d|10)(?::?[0-5]\d)?$/
+
+const asTwoTimes = (given: string): { readonly message: string } => ({
+  message: `${quote(given)} could be two times, or a time with an offset. Give one time, as 2027-06-17 09:00 or 2027-06-17T09:00:00-04:00.`
+})
+
 const hourOf = (hour: number, half: string | undefined): number | undefined => {
   if (half === undefined) return hour < 24 ? hour : undefined
   return hour >= 1 && hour <= 12 ? (hour % 12) + (half.toLowerCase() === "pm" ? 12 : 0) : undefined
@@ -75,10 +82,8 @@ const offsetOf = (given: string): string =>
 /** A time with an offset as it is, and one without in the call's zone. Undefined if the text is not a time. */
 export const readInstant = (given: string, calendar: Calendar | undefined): Checked<string | undefined> =>
   Either.gen(function* () {
-    if (TIME_RANGE.test(given) || (given.includes(":") && END_AS_OFFSET.test(given)))
-      return yield* refuse(
-        `${quote(given)} could be two times, or a time with an offset. Give one time, as 2027-06-17 09:00 or 2027-06-17T09:00:00-04:00.`
-      )
+    if ((TIME_RANGE.test(given) && !OFFSET_OR_END.test(given)) || (given.includes(":") && END_AS_OFFSET.test(given)))
+      return yield* refuse(asTwoTimes(given).message)
     const [, dayText = "", hours, minutes, seconds = "00", fraction = "", half, offset] = DAY_AND_TIME.exec(given) ?? []
     const [day, hour] = [yield* readDay(dayText, calendar), hourOf(Number(hours), half)]
     if (day === undefined || hour === undefined) return undefined
@@ -93,4 +98,17 @@ export const readInstant = (given: string, calendar: Calendar | undefined): Chec
         ? `The clocks of ${zone} skip ${quote(given)}. Give a time that exists, or add an offset.`
         : `The clocks of ${zone} show ${quote(given)} twice. Give ${first} or ${second}.`
     )
+  })
+
+/** A refusal that the call's zone may lift. */
+export class OffsetInDoubt extends InvalidParams {}
+
+/** A time that is to be stored. An offset that could be the end of a range must be that of the call's zone. */
+export const readWrittenInstant = (given: string, calendar: Calendar | undefined): Checked<string | undefined> =>
+  Either.flatMap(readInstant(given, calendar), (instant) => {
+    if (instant === undefined || !OFFSET_OR_END.test(given)) return Either.right(instant)
+    const local = Either.getOrUndefined(readInstant(given.replace(OFFSET_OR_END, ""), calendar))
+    return local !== undefined && Date.parse(local) === Date.parse(instant)
+      ? Either.right(instant)
+      : Either.left(new OffsetInDoubt(asTwoTimes(given)))
   })

@@ -8,12 +8,14 @@ import type { QueryParameters } from "../../domain/query/query.ts"
 import type { Referent } from "../../domain/query/references.ts"
 import { type BodyReader, readBody, readMember, readMembers } from "../../domain/values/body.ts"
 import type { Sought } from "../../domain/values/candidates.ts"
+import { OffsetInDoubt } from "../../domain/values/time.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { withNulls } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { type Clocks, clocksFor } from "./clocks.ts"
 import { resolveWithin } from "./names.ts"
 import { type GivenBody, type PlacedBody, withProjects } from "./projects.ts"
+import { knownZone } from "./zone.ts"
 
 /** What a write's values are read against. */
 export interface Setting extends Pick<PlacedBody, "project"> {
@@ -49,7 +51,9 @@ const readTogether = Effect.fnUntraced(function* <A>(
       return Either.right(name)
     }
   const plain = readAll(undefined, collect)
-  const clocks = plain.some(needsZone) ? yield* clocksFor(readings.map(({ zone }) => zone)) : undefined
+  const isInDoubt = plain.some((one) => Either.isLeft(one) && one.left instanceof OffsetInDoubt)
+  const usesZone = plain.some(needsZone) || (isInDoubt && (yield* knownZone) !== undefined)
+  const clocks = usesZone ? yield* clocksFor(readings.map(({ zone }) => zone)) : undefined
   const timed = clocks ? readAll(clocks, collect) : plain
   if (clocks) yield* clocks.noteOtherZones
   if (wanted.size === 0) return timed
