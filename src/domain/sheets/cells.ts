@@ -14,6 +14,8 @@ export interface Habits {
   /** Commas part its cells. */
   readonly isCsv: boolean
   readonly order: DateOrder | undefined
+  /** Its values take the place of those that rows have. */
+  readonly replaces: boolean
 }
 
 /** In any language: `#N/A`, `#REF!`, `#DIV/0!`, `#¡VALOR!`, `#¿NOMBRE?`, and the `####` of a narrow column. */
@@ -29,11 +31,18 @@ export const isEmptyCell = ({ kind }: Field, text: string): boolean =>
 const numberIn = (
   { field, inWholeUnits, sign }: SheetColumn,
   text: string,
-  { isCsv, mark }: Habits
+  { isCsv, mark, replaces }: Habits
 ): Checked<unknown> => {
   if (/^[+-]?[\d.,]{1,20}e[+-]?\d+$/i.test(text))
     return refuse(`${quote(text)} may have lost digits, as a spreadsheet rounds what it shows so. Write it in full.`)
-  const split = splitAmount(text)
+  if (replaces && text.startsWith("+"))
+    return refuse(
+      `${quote(text)} could be the new value or an increase. Give the new value, or add to it in a sql step.`
+    )
+  // Excel's accounting format shows zero as `$ -`.
+  const split = splitAmount(
+    text.replace(/^(\p{Sc}\s*)-$|^-(\s*\p{Sc})$/u, (_, before = "", after = "") => `${before}0${after}`)
+  )
   if (!split) return refuse(`${quote(text)} is not a number.`)
   // CSV has decimal points. But a price of 1.200 is too likely to be twelve hundred to be taken on that alone.
   const usualMark = mark ?? (isCsv && !(inWholeUnits && split.digits.includes(".")) ? "." : undefined)

@@ -37,11 +37,21 @@ export const splitNumbers = (
     })
   )
 
+  // Where every other price has a sign or decimals, a bare `500` is not like them.
+  const isBare = (text: string): boolean => /^\d+$/.test(text)
+  const withOneBareFigure = new Set(
+    columns.flatMap(([place]) => {
+      const texts = below.flatMap(({ cells }) => cells[place] || [])
+      return texts.length > 1 && texts.filter(isBare).length === 1 ? [place] : []
+    })
+  )
+
   /** `Deck,2,500` is two decks at 500, unless something speaks for 2,500 decks. */
   const isInDoubt = ({ cells }: TextLine, place: number, { field }: SheetColumn): boolean => {
     const isFigure = figureColumns.has(place + 1)
     if (cells[place + 1]?.startsWith("0") && byPlace.get(place + 1)?.field.kind === "number") return true
-    return mayLackLast && !keepsEmptyCells && (isMoney(field) || someAreShort || !isFigure)
+    const isUnlikeOthers = withOneBareFigure.has(place + 1) && isBare(cells[place + 1] ?? "")
+    return mayLackLast && !keepsEmptyCells && (isMoney(field) || someAreShort || !isFigure || isUnlikeOthers)
   }
 
   return (line) =>

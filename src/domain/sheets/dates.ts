@@ -58,9 +58,13 @@ export const orderAmong = (texts: ReadonlyArray<string>): DateOrder | undefined 
 
 const twoDigits = (number: unknown): string => String(number).padStart(2, "0")
 
-/** `9am` and `9 a.m.` as `9:00 am`. */
+/** `9am` and `9 a.m.` as `9:00 am`, `9.30pm` as `9:30pm`, and `21:00 h` as `21:00`. */
 const clockTime = (time: string): string =>
-  time.replace(/([ap])\. ?m\.$/i, "$1m").replace(/^(\d\d?) ?(?=[ap]m)/i, "$1:00 ")
+  time
+    .replace(/(?<=:\d\d) ?h(?:r?s|oras)?\.?$/i, "")
+    .replace(/([ap])\. ?m\.$/i, "$1m")
+    .replace(/^(\d\d?)\.(?=\d\d ?[ap]m$)/i, "$1:")
+    .replace(/^(\d\d?) ?(?=[ap]m)/i, "$1:00 ")
 
 /** Text that is no date is left as it is, for the reader of values to judge. */
 export const asIsoDate = (text: string, usualOrder: DateOrder | undefined): Checked<string> => {

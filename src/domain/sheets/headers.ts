@@ -69,6 +69,14 @@ const namesOfResource = ({ operation }: Step): ReadonlyArray<string> => {
 const CURRENCY_AT_END = /^(.+?) ?[([]([A-Z]{3}|[A-Z]{0,2}\p{Sc})[)\]]$/u
 const LONGEST_HEADING = 80
 
+/** Tells quickly whether a cell names a field that the step can set. */
+export const headingTestFor = ({ operation }: Step): ((cell: string) => boolean) => {
+  const fields = [...bodyShape(operation).fields.values()]
+  const headings = new Set(fields.flatMap((field) => [plainly(field.name), ...shortFormsOf(field)]))
+  return (cell) =>
+    cell.length <= LONGEST_HEADING && [cell, ...fromSpanish(cell)].some((one) => headings.has(plainly(one)))
+}
+
 export const columnHeaded = (step: Step, header: string): Checked<SheetColumn> => {
   const [, heading = header.slice(0, LONGEST_HEADING), sign] =
     CURRENCY_AT_END.exec(header.slice(0, LONGEST_HEADING)) ?? []

@@ -3,6 +3,7 @@ import * as Either from "effect/Either"
 import { type Checked, refuse } from "../checked.ts"
 import { quote } from "../text.ts"
 import { decimalsOf } from "../values/decimals.ts"
+import { canName, namesACurrency } from "./currencyWords.ts"
 
 export type DecimalMark = "." | ","
 
@@ -19,7 +20,7 @@ export interface Amount {
 }
 
 const LONGEST_NUMBER = 60
-const SIGN = String.raw`[\p{L}\p{Sc}%]{1,4}(?:\.(?!\d))?`
+const SIGN = String.raw`[\p{L}\p{Sc}%]{1,8}(?:\.(?!\d))?`
 // `$.50` is fifty cents, and `kr.50` is not half a krone.
 const DIGITS = String.raw`(?:(?<!\p{L})[.,])?\d(?:[\d.,' ]*\d)?`
 const NUMBER = new RegExp(`^([+-]?) ?(${SIGN})? ?(-?)(${DIGITS}) ?(${SIGN})?$`, "u")
@@ -97,15 +98,21 @@ const currencyNamed = (code: string): Currency => {
 
 const isCode = (code: string): boolean => /^[A-Z]{3}$/.test(code)
 
-/** `€` and `eur` are signs of EUR. */
+/** `€`, `eur` and `euros` are signs of EUR. */
 export const isSignOf = (code: string, sign: string): boolean =>
-  isCode(code) && currencyNamed(code).signs.includes(sign.toUpperCase().replace(/\.$/, ""))
+  isCode(code) &&
+  (currencyNamed(code).signs.includes(sign.toUpperCase().replace(/\.$/, "")) ||
+    (!/\p{Sc}/u.test(sign) && canName(code, sign)))
 
 /** An amount in whole units, as minor units of the currency with this code. Nothing is rounded. */
 export const toMinorUnits = (amount: Amount, code: string): Checked<string> => {
   if (!isCode(code)) return refuse(`${quote(code)} is not a currency's code, such as USD.`)
   const [exponent, { symbol }] = [decimalsOf(code), currencyNamed(code)]
   const foreign = amount.signs.find((sign) => !isSignOf(code, sign))
+  if (foreign && !/\p{Sc}/u.test(foreign) && !namesACurrency(foreign))
+    return refuse(
+      `${quote(amount.text)} has ${quote(foreign)} beside its digits, and the row is in ${code}. Write the plain amount in full.`
+    )
   if (foreign)
     return refuse(`${quote(amount.text)} is in ${quote(foreign)}, and the row is in ${code}. Nothing is converted.`)
 

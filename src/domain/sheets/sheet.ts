@@ -9,7 +9,7 @@ import { listed, quote } from "../text.ts"
 import { isEmptyCell, plainCell } from "./cells.ts"
 import { splitNumbers } from "./commas.ts"
 import { orderAmong } from "./dates.ts"
-import { columnHeaded, type SheetColumn, withNamingColumn } from "./headers.ts"
+import { columnHeaded, headingTestFor, type SheetColumn, withNamingColumn } from "./headers.ts"
 import { markAmong } from "./numbers.ts"
 import { DELIMITERS, type Delimiter, filled, splitLines, type TextLine } from "./split.ts"
 import { whyNoRow, whyNoTitle } from "./strays.ts"
@@ -80,6 +80,10 @@ export const readSheet = (step: Step, pasted: string): Checked<Sheet> =>
       )
     const text = withoutReplyMarks(step, pasted)
     const { delimiter, header } = yield* findHeader(step, text)
+    if (header.cells.length === 1 && /\S {2,}\S/.test(header.text) && Either.isLeft(columnHeaded(step, header.text)))
+      return yield* refuse(
+        `The columns on line ${header.number} are set apart by spaces, which cells hold too. Put a tab or | between the cells.`
+      )
     const all = splitLines(text, delimiter)
     const above = all.filter(({ number }) => number < header.number)
     const columns = yield* underTitle(step, above, [...(yield* readHeader(step, header))])
@@ -88,7 +92,14 @@ export const readSheet = (step: Step, pasted: string): Checked<Sheet> =>
     if (below.length === 0) return yield* refuse(`The table has a header, on line ${header.number}, and no rows.`)
     if (below.length > MOST_WRITES) return yield* tooManyWrites()
 
-    const layout = { below, columns, delimiter, header }
+    const namesField = headingTestFor(step)
+    const layout = {
+      below,
+      columns,
+      delimiter,
+      header,
+      isHeading: (cell: string) => header.cells.includes(cell) || namesField(cell)
+    }
     const splitNumberIn = splitNumbers(layout, fieldsNeededFromLines(step))
     const faults = [...above, ...below].flatMap((line): ReadonlyArray<Fault> => {
       const message = line.number < header.number ? whyNoTitle(line, layout) : whyNoRow(line, layout)
@@ -100,10 +111,11 @@ export const readSheet = (step: Step, pasted: string): Checked<Sheet> =>
     const mark = markAmong(columns.flatMap(([place, { field }]) => (field.kind === "number" ? textsAt(place) : [])))
     const readers = columns.map(([place, column]) => {
       const isDate = column.field.kind === "date" || column.field.kind === "instant"
+      const order = isDate ? orderAmong(textsAt(place)) : undefined
       return {
         place,
         column,
-        habits: { mark, isCsv: delimiter === ",", order: isDate ? orderAmong(textsAt(place)) : undefined }
+        habits: { mark, order, isCsv: delimiter === ",", replaces: step.operation.method === "PATCH" }
       }
     })
     const lines = usable.map(

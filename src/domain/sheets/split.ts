@@ -27,7 +27,12 @@ const withoutMarkdown = (cell: string): string =>
   cell
     .replaceAll(ESCAPED_BAR, "|")
     .replace(/<br ?\/?>/gi, "\n")
-    .replace(/^(\*\*|`)(.+)\1$/s, "$2")
+    .replace(/^([*_])(?!\1)(\S(?:(?!\1).)*)(?<![\s\\])\1$/s, "$2")
+    .replace(/(?<![\w\\*])(\*\*|`)(?=\S)(.{1,500}?)(?<=\S)\1(?![\w*])/gs, "$2")
+    .replace(/\\([$*_#`~[\]<>&])/g, "$1")
+    .replaceAll("&nbsp;", " ")
+    .replaceAll("&amp;", "&")
+    .trim()
 
 const isRule = (cells: ReadonlyArray<string>): boolean => cells.every((cell) => /^(?::?-+:?|[_=]{3,})?$/.test(cell))
 
@@ -46,11 +51,16 @@ const strayQuotesIn = (raw: ReadonlyArray<string>, delimiter: Delimiter): string
     : undefined
 }
 
+/** Among tabs, a spreadsheet copies `"A" frame` as it is, though its first quotation mark opens no quoted cell. */
+const withWordsInQuotes = (text: string): string =>
+  text.replace(/(?<=^|\t)"[^"\t\n]+" *[^"\s][^\t\n]*/gm, (cell) => `"${cell.replaceAll('"', '""')}"`)
+
 /** The lines that hold something, or only the first few of them. */
 export const splitLines = (text: string, delimiter: Delimiter, most = 0): ReadonlyArray<TextLine> => {
   const isMarkdown = delimiter === "|" && /^[ |:]*-[ :-]*\|[ |:-]*$/m.test(text)
-  const plain = text.replace(/\r\n?/g, "\n").replace(/^\s{0,8}```\w*$|```\s*$/g, "")
-  const { data, errors } = Papa.parse<Array<string>>(isMarkdown ? plain.replaceAll("\\|", ESCAPED_BAR) : plain, {
+  const plain = text.replace(/\r\n?/g, "\n").replace(/^\s{0,8}```(?:(?:[ct]sv|text|markdown|md)(?=\n))?|```\s*$/g, "")
+  const quoted = delimiter === "\t" ? withWordsInQuotes(plain) : plain
+  const { data, errors } = Papa.parse<Array<string>>(isMarkdown ? plain.replaceAll("\\|", ESCAPED_BAR) : quoted, {
     delimiter,
     newline: "\n",
     preview: most,

@@ -10,6 +10,8 @@ export interface Layout {
   readonly header: TextLine
   readonly columns: PlacedColumns
   readonly below: ReadonlyArray<TextLine>
+  /** Whether a cell could head a column. */
+  readonly isHeading: (cell: string) => boolean
 }
 
 const TOTAL = "(?:(?:grand? |sub-? ?)?total(?:e?s)?|suma?)"
@@ -17,20 +19,24 @@ const ONLY_TOTAL = new RegExp(
   String.raw`^(?:(?:importe|suma) )?${TOTAL}(?: (?:general|amount|cost|price|due|a pagar))?(?: ?\(.{1,20}\))?:?$`,
   "i"
 )
+const SUBTOTAL = /\bsub-?total/i
 const HAS_TOTAL = new RegExp(String.raw`\b${TOTAL}\b`, "i")
 
-/** Whether the last of these cells is the sum of two or more that come just before it. */
-const endsInSum = (texts: ReadonlyArray<string>): boolean => {
+const numbersIn = (texts: ReadonlyArray<string>): ReadonlyArray<number> => {
   const usualMark = markAmong(texts)
-  const [last, ...earlier] = texts.toReversed().map((text) => {
+  return texts.map((text) => {
     const amount = splitAmount(text)
     return amount ? Number(Either.getOrElse(plainDecimal({ ...amount, usualMark }, [",", "."]), () => 0)) : 0
   })
-  if (!last) return false
+}
+
+/** Whether this is the sum of the last two or more of those. */
+const isSumOf = (total: number | undefined, above: ReadonlyArray<number>): boolean => {
+  if (!total) return false
   let sum = 0
-  return earlier.some((number, at) => {
+  return above.toReversed().some((number, at) => {
     sum += number
-    return at > 0 && Math.abs(sum - last) < 0.005
+    return at > 0 && Math.abs(sum - total) < 0.005
   })
 }
 
@@ -38,14 +44,18 @@ const endsInSum = (texts: ReadonlyArray<string>): boolean => {
 const isTotal = (line: TextLine, { below, columns }: Layout): boolean => {
   const [label = ""] = filled(line)
   if (!HAS_TOTAL.test(label)) return false
+  if (ONLY_TOTAL.test(label) || SUBTOTAL.test(label)) return true
   const soFar = below.filter(({ number }) => number <= line.number)
-  return (
-    ONLY_TOTAL.test(label) ||
-    columns.some(
-      ([place, { field, role }]) =>
-        field.kind === "number" && role === "value" && endsInSum(soFar.map(({ cells }) => cells[place] ?? ""))
-    )
-  )
+  const figures = columns
+    .filter(([, { field, role }]) => field.kind === "number" && role === "value")
+    .map(([place, { field }]) => ({ field, numbers: numbersIn(soFar.map(({ cells }) => cells[place] ?? "")) }))
+  const quantities = figures.find(({ field }) => field.name === "quantity")?.numbers ?? []
+  return figures.some(({ numbers }) => {
+    const [total, above] = [numbers.at(-1), numbers.slice(0, -1)]
+    // Under unit prices, a total is that of each price times its quantity.
+    const extended = above.map((number, at) => number * (quantities[at] ?? 1))
+    return isSumOf(total, above) || isSumOf(total, extended)
+  })
 }
 
 const FAREWELL =
@@ -56,6 +66,10 @@ const SIGN_OFF = new RegExp(
   String.raw`^(?:(?:${FAREWELL})(?:[,.!]*|[,.!] [\p{L} .]{1,30})|(?:sent from|enviado desde) (?:my|mi|outlook)\b.{0,30}|get outlook for .{1,20})$`,
   "iu"
 )
+
+/** What people write straight under a table in a chat. */
+const REMARK =
+  /^(?:(?:please |pls )?let (?:me|us) know|lmk|(?:can|could|would) you|hope (?:this|that)|av[ií]s(?:ame|enme)|quedo atent[oa]|cualquier (?:duda|cosa))\b/i
 
 /** With one column of free text, anything would pass for a row. So the table ends at its first gap. */
 const isBelowTheList = ({ number }: TextLine, { below, columns, header }: Layout): boolean => {
@@ -69,10 +83,16 @@ const isBelowTheList = ({ number }: TextLine, { below, columns, header }: Layout
 
 /** Why a line's cells cannot be trusted to be under their headings, or to be a row at all. */
 export const whyNoRow = (line: TextLine, layout: Layout): string | undefined => {
-  const { delimiter, header } = layout
+  const { delimiter, header, isHeading } = layout
   if (line.badQuotes) return line.badQuotes
-  if (SIGN_OFF.test(line.text.trim()))
+  if (SIGN_OFF.test(line.text.trim()) || (REMARK.test(line.text) && line.cells.length < header.cells.length))
     return "It reads like the end of a message. Take it out with any signature below it, or put it in quotes if it is a row."
+  if (filled(line).length > 1 && filled(line).every(isHeading))
+    return `It is a header, and not the one on line ${header.number}. Give each table a step of its own, or take the line out.`
+  if (filled(line).every((cell) => /^(?:\.{3}|…)$/.test(cell)))
+    return "It stands for lines that were left out. Give them all."
+  if (filled(line).some((cell) => /^~~.+~~$/s.test(cell)))
+    return "A cell is struck through. Take the line out, or the ~~ marks if it still holds."
   if (isBelowTheList(line, layout))
     return "It stands apart from the list, like a signature. Take it out, or close the gap above it if it is a row."
   const stray = line.cells.find((cell, at) => cell !== "" && !header.cells[at])

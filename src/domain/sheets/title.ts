@@ -4,19 +4,31 @@ import { type Checked, refuse } from "../checked.ts"
 import type { Step } from "../plans/steps.ts"
 import { unaccent } from "../search/text.ts"
 import { quote } from "../text.ts"
+import { namesACurrency } from "./currencyWords.ts"
 import type { PlacedColumns } from "./headers.ts"
 import { filled, type TextLine } from "./split.ts"
 
-const CURRENCY = /(?:\b(?:in|en|currency:?|moneda:?) |\()([a-z]{0,2}\p{Sc}|[a-z]{3,7}\b)/giu
-const IN_WORDS = new Map(Object.entries({ euros: "€", dollars: "$", dolares: "$", pesos: "$", pounds: "£", yen: "¥" }))
+const CURRENCY = /(?:\b(?:in|en|currency:?|moneda:?) |\()([a-z]{0,2}\p{Sc}|[a-z]{3}\b)/giu
+const IN_WORDS =
+  /(?:\b(?:in|en|currency:?|moneda:?) |\()((?:[a-z.]+ ){0,2}?)(euros|dollars|dolares|pesos|pounds|libras|yen(?:es)?|franco?s|soles|quetzales|colones|rupees)\b( [a-z]+)?/i
 const SCALE = /\b(?:in|en) (?:thousands|millions|cents|miles|millones|centavos|centimos)\b|[\p{Sc}(']000s?\b/iu
 const ZONE =
   /\b(?:UTC|GMT|[ECMP][SD]?T|[CW]ES?T|BST)\b|\b(?:[Tt]ime ?[Zz]one|[Zz]ona horaria|[Hh]ora de [A-Z]|[Tt]imes (?:are )?(?:in )?[A-Z]|(?:Eastern|Central|Mountain|Pacific) [Tt]ime)/
 
+/** With the word beside it, where that says whose they are. */
+const currencyInWords = (title: string): string | undefined => {
+  const [, before = "", unit, after = ""] = IN_WORDS.exec(title) ?? []
+  if (unit === undefined) return undefined
+  const named = [before + unit, after.length > 4 ? unit + after : ""].find(
+    (said) => said !== unit && namesACurrency(said)
+  )
+  return named ?? unit
+}
+
 const currencyIn = (title: string): string | undefined =>
   [...title.matchAll(CURRENCY)]
-    .map(([, said = ""]) => IN_WORDS.get(said.toLowerCase()) ?? said)
-    .find((sign) => /\p{Sc}/u.test(sign) || Intl.supportedValuesOf("currency").includes(sign))
+    .map(([, said = ""]) => said)
+    .find((sign) => /\p{Sc}/u.test(sign) || Intl.supportedValuesOf("currency").includes(sign)) ?? currencyInWords(title)
 
 /** The columns, with the currency that the title names. A title that changes their meaning in another way is refused. */
 export const underTitle = (
