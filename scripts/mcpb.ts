@@ -9,8 +9,7 @@ cpSync("packaging/manifest.json", join(stage, "manifest.json"))
 for (const file of [
   "LICENSE",
   "dist/xos-mcp.cjs",
-  "dist/main.cjs",
-  "dist/sandbox.cjs",
+  "dist/command",
   "dist/sql",
   "dist/review.html",
   "dist/THIRD-PARTY-NOTICES.txt"

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs"
-import { join } from "node:path"
+import { join, resolve, sep } from "node:path"
 import type { Metafile } from "esbuild"
 
 const noticeOf = (folder: string): string => {
@@ -9,11 +9,15 @@ const noticeOf = (folder: string): string => {
   return [`${name} ${version} (${license})`, ...texts].join("\n\n")
 }
 
-/** The licence of every package that has code in these outputs, and of what PGlite compiles into the SQL engine. */
-export const noticesFor = (outputs: ReadonlyArray<Metafile["outputs"][string]>): string => {
-  const folders = outputs
-    .flatMap(({ inputs }) => Object.entries(inputs).filter(([, { bytesInOutput }]) => bytesInOutput > 0))
-    .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [])
+/** The source files that have code in what esbuild wrote. */
+export const sourcesIn = ({ outputs }: Metafile): ReadonlyArray<string> =>
+  Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs).filter((path) => inputs[path].bytesInOutput > 0))
+
+/** The licence of every package that these files belong to, and of what PGlite compiles into the SQL engine. */
+export const noticesFor = (sources: ReadonlyArray<string>): string => {
+  const folders = sources.flatMap(
+    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(resolve(path).replaceAll(sep, "/")) ?? []
+  )
   const notices = [...new Set(folders)].sort().map(noticeOf)
   return `${["xos-mcp bundles these packages.", ...notices, readFileSync("packaging/engine-notices.txt", "utf8").trim()].join(`\n\n${"-".repeat(80)}\n\n`)}\n`
 }

@@ -1,4 +1,4 @@
-// The commands of a shared server: `serve`, and the others under `--access`. The bundle that stdio runs leaves them out.
+// The commands of a shared server: `serve`, and the others under `--access`. A stdio server never loads them.
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"

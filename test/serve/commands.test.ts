@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs"
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { BIN } from "../support/connect.ts"
@@ -10,7 +10,16 @@ const PEOPLE = [{ name: "ana", role: "planner" }, { name: "ben" }]
 const refusal = (said) => ({ status: 2, stdout: "", stderr: expect.stringContaining(said) })
 
 it("the bundle that stdio runs holds nothing of the shared server", () => {
-  const [stdio, shared] = ["main.cjs", "shared.cjs"].map((name) => readFileSync(join(BIN, "..", name), "latin1"))
+  const folder = join(BIN, "../command")
+  const [stdio, shared] = ["main.", "shared-"].map((start) =>
+    readFileSync(
+      join(
+        folder,
+        readdirSync(folder).find((name) => name.startsWith(start))
+      ),
+      "latin1"
+    )
+  )
   for (const mark of ["oauth-protected-resource", "JWKSNoMatchingKey", "text/event-stream"])
     expect([stdio.includes(mark), shared.includes(mark)], mark).toEqual([false, true])
 })
