@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
+import { readFileSync, rmSync, writeFileSync } from "node:fs"
+import { basename, join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { BIN } from "../support/connect.ts"
+import { BIN, filesUnder } from "../support/connect.ts"
 import { runCommand } from "../support/harness.ts"
 import { company, createCalendar } from "./company.ts"
 import { rawSession, sha256 } from "./support.ts"
@@ -9,19 +9,13 @@ import { rawSession, sha256 } from "./support.ts"
 const PEOPLE = [{ name: "ana", role: "planner" }, { name: "ben" }]
 const refusal = (said) => ({ status: 2, stdout: "", stderr: expect.stringContaining(said) })
 
-it("the bundle that stdio runs holds nothing of the shared server", () => {
-  const folder = join(BIN, "../command")
-  const [stdio, shared] = ["main.", "shared-"].map((start) =>
-    readFileSync(
-      join(
-        folder,
-        readdirSync(folder).find((name) => name.startsWith(start))
-      ),
-      "latin1"
-    )
-  )
-  for (const mark of ["oauth-protected-resource", "JWKSNoMatchingKey", "text/event-stream"])
-    expect([stdio.includes(mark), shared.includes(mark)], mark).toEqual([false, true])
+it("what stdio reads at start-up holds nothing of the shared server", () => {
+  const files = filesUnder(join(BIN, "../command"))
+  for (const mark of ["oauth-protected-resource", "JWKSNoMatchingKey", "text/event-stream"]) {
+    const holders = files.filter((file) => readFileSync(file, "latin1").includes(mark)).map((file) => basename(file))
+    expect(holders, mark).not.toHaveLength(0)
+    expect(holders, mark).not.toContain("main.cjs")
+  }
 })
 
 it("token makes a new token each time, whose hash lets its holder in", async () => {
