@@ -26,5 +26,5 @@ export const simulation = async () => {
   for (const { seed, what } of failing) console.log(`  Seed ${seed}: ${what}`)
   measure("Histories", HISTORIES, { atLeast: 50_000, from: `${show(total("calls"))} calls in ${show(ms / 1000)} s` })
   measure("  that break a law", failing.length, { atMost: 0 })
-  measure("  POSTs doubled because XOS's failure was never heard", total("excused"))
+  measure("  writes doubled because XOS's failure or a late cancellation was never recorded", total("excused"))
 }

@@ -45,7 +45,8 @@ const atMostOnce = (commits, departures) => {
     if (key) seen.set(key, commit)
     if (!first) continue
     // XOS wrote, failed and freed the key, and the process stopped before it could record that. No client can know.
-    if (first.wasUnheard) excused++
+    // Nor can it know that a result which it sent was not wanted, if it stopped before it could record the cancellation.
+    if (first.wasUnheard || by.job.cancellationWasLost) excused++
     else faults.push({ law: changeOf(first.by) === changeOf(by) ? 1 : 2, what: `${key} happened twice` })
   }
   return { faults, excused }

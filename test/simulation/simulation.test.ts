@@ -28,6 +28,10 @@ test.each([
   expect((await explore(seed, 1)).failing).toEqual([])
 })
 
+test("a crash between a result and the record of its late cancellation is counted as excused", async () => {
+  expect(await explore(30203, 1)).toMatchObject({ failing: [], excused: 1 })
+})
+
 test("an edit during a suspension is lost only to a request that had already left", async () => {
   for (let at = 0; at < 10; at++) {
     const { faults } = await simulate({

@@ -110,7 +110,11 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
     process.stoppedUntil = until
     // What XOS said to a process that stops before recording it is as good as lost.
     for (const request of process.unrecorded) request.wasUnheard = true
-    for (const call of process.calls) call.stops++
+    for (const call of process.calls) {
+      call.stops++
+      // So is a cancellation that crossed a result.
+      if (call.isTakingBack) call.job.cancellationWasLost = true
+    }
   }
   const accidentHappens = (accident, process, call) => {
     if (accident === "the call is cancelled") call?.cancel()
@@ -306,7 +310,10 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
         yield* Effect.uninterruptible(
           Effect.zipRight(
             tell(true),
-            Effect.when(tell(false), () => !own.heard)
+            Effect.when(tell(false), () => {
+              own.isTakingBack = !own.heard
+              return own.isTakingBack
+            })
           )
         )
     })
