@@ -65,13 +65,16 @@ export const exactProbes = (list: Operation, text: string): ReadonlyArray<Probe>
 
 export const hasText = (list: Operation): boolean => textFields(list).length + ownHandles(list).length > 0
 
-/** Rows that hold the text with or without accents. In a name, number or key, its words may be in any order. */
-export const looseProbes = (list: Operation, text: string): ReadonlyArray<Probe> => {
+/**
+ * Rows that hold the text with or without accents. In a name, number or key, its words may be in any order.
+ * XOS is asked for the rows that hold `piece`.
+ */
+export const looseProbes = (list: Operation, text: string, piece = unaccentedPiece(text)): ReadonlyArray<Probe> => {
   const words = loosely(text).match(/[\p{L}\d]+/gu) ?? []
   return (words.length > 0 && !isId(list, text) ? textFields(list) : []).map((name) => {
     const parts = name === "description" && !nameFields(list).includes(name) ? [loosely(text)] : words
     return {
-      condition: where(list, name, { operator: "contains", value: unaccentedPiece(text) }),
+      condition: where(list, name, { operator: "contains", value: piece }),
       fits: (row) => parts.every((part) => loosely(asText(row[name])).includes(part))
     }
   })

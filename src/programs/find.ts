@@ -17,6 +17,7 @@ import {
   USUAL_RESOURCES
 } from "../domain/find.ts"
 import type { Row } from "../domain/json.ts"
+import { mayMissAccents, unaccentedPiece } from "../domain/query/accents.ts"
 import { queryOf } from "../domain/query/query.ts"
 import { listed } from "../domain/text.ts"
 import { loosely, withoutWildcards } from "../domain/values/spelling.ts"
@@ -63,6 +64,29 @@ const search = Effect.fnUntraced(function* (
   return { list, matches, sawAll: each.every(({ sawAll }) => sawAll) }
 })
 
+interface Searches {
+  readonly exact: Search
+  readonly loose: Search
+}
+
+/** `Šimić` and `Łódź` have accents on the very letters that XOS was asked for. So with no match, it is asked for any rows. */
+const widenedIfEmpty = (
+  searches: ReadonlyArray<Searches>,
+  text: string
+): Effect.Effect<ReadonlyArray<Searches>, never, Rows> =>
+  searches.some(({ exact, loose }) => exact.matches.length + loose.matches.length > 0) ||
+  !mayMissAccents(unaccentedPiece(text))
+    ? Effect.succeed(searches)
+    : Effect.forEach(
+        searches,
+        ({ exact, loose }) =>
+          search(exact.list, looseProbes(exact.list, text, ""), MOST_ROWS_READ.loose).pipe(
+            Effect.orElseSucceed(() => ({ ...loose, sawAll: false })),
+            Effect.map((wider) => ({ exact, loose: wider }))
+          ),
+        { concurrency: "unbounded" }
+      )
+
 const isSearchable = (list: Operation): boolean =>
   list.pathNames.length === 0 && keyOf(list) !== undefined && hasText(list)
 
@@ -95,7 +119,7 @@ export const find = Effect.fn("find")(function* (
   )
   const lists = resources.length > 0 ? yield* listsNamed(contract, resources) : usual
 
-  const [failures, searched] = yield* Effect.partition(
+  const [failures, narrowly] = yield* Effect.partition(
     lists,
     (list) =>
       Effect.all(
@@ -107,6 +131,7 @@ export const find = Effect.fn("find")(function* (
       ).pipe(Effect.mapError((error) => ({ list, error }))),
     { concurrency: "unbounded" }
   )
+  const searched = yield* widenedIfEmpty(narrowly, text)
   if (failures[0] && searched.length === 0) return yield* Effect.fail(failures[0].error)
   const reasons = failures.map(
     ({ error, list }) =>

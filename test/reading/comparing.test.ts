@@ -1,6 +1,6 @@
 // Comparisons that are true of the bytes and false of what was meant: accents, case, and money in several currencies.
 import { describe, expect, test } from "vitest"
-import { ALL_WRITES } from "../support/connect.ts"
+import { ALL_WRITES, UNLIMITED } from "../support/connect.ts"
 import { served } from "../support/harness.ts"
 
 const withTitles = async (titles, args = [], sandboxOptions = {}) => {
@@ -24,8 +24,8 @@ describe("accents", () => {
     const steps = [{ operation_id: "records.update", filter, body: { description: "Catering" } }]
     expect((await ok("xos_apply", { plan_id: (await ok("xos_plan", { steps })).plan_id })).applied).toBe(3)
     expect((await ok("xos_find", { text: "cafe" })).matches.map(({ label }) => label).sort()).toEqual(CAFES)
-    const { notes, rows } = await ok("xos_query", { sql: "select title from records where title ilike '%cafe%'" })
-    expect([rows, notes.join()]).toEqual([[[CAFES[0]]], expect.stringContaining('does not match "Stock the Café"')])
+    const { rows } = await ok("xos_query", { sql: "select title from records where title ilike '%cafe%' order by 1" })
+    expect(rows.flat()).toEqual(CAFES)
   })
 
   test("the cursor keeps every spelling", async () => {
@@ -48,9 +48,61 @@ describe("accents", () => {
     expect(await invalid("xos_list", { resource: "records", filter: { title: "cafe" } })).toContain('"Cafe", "Café"')
   })
 
-  test("a list too long to search for other accents says so", async () => {
-    const { listed } = await withTitles(["Tie a bow"], [], { rows: { records: 5400 } })
-    expect((await listed({ contains: "ie a" })).notes.join()).toContain("only the first 5000 rows")
+  test("a long list loses no row to accents, and a page of a common text takes a few requests", async () => {
+    const { listed, ok, sandbox } = await withTitles([], [], { rows: { records: 5400 }, rateLimit: UNLIMITED })
+    const titles = ["Tie a bow", "Tié a knot", "TÍE À rope"]
+    const rows = sandbox.rows("records")
+    for (const [at, title] of titles.entries()) sandbox.update("records", rows[at * 2650].id, { title })
+    for (const contains of ["ie a", "%ie a%", "ïe a"]) {
+      const first = await listed({ contains }, { limit: 1 })
+      const rest = await listed({ contains }, { cursor: first.next_cursor })
+      expect([...first.titles, ...rest.titles].sort(), contains).toEqual(titles.toSorted())
+    }
+    const filter = { title: { contains: "ie a" } }
+    expect((await ok("xos_aggregate", { resource: "records", filter })).groups).toEqual([{ count: 3 }])
+    const sql = "select count(*) from records where title ilike '%ie a%'"
+    expect((await ok("xos_query", { sql })).rows).toEqual([[3]])
+    expect((await listed({ contains: "ié a" })).titles).toEqual(["Tié a knot"])
+
+    sandbox.requests.length = 0
+    expect((await listed({ contains: "drawings" }, { limit: 10 })).titles).toHaveLength(10)
+    expect(sandbox.requests.length).toBeLessThanOrEqual(3)
+  })
+
+  test("spaces round a text mark the ends of a word", async () => {
+    const { listed } = await withTitles(["Fit the IO box", "Fit the ÍO rack", "Test the radío", "Test the radio"])
+    expect((await listed({ contains: " io " })).titles).toEqual(["Fit the IO box", "Fit the ÍO rack"])
+    const few = await withTitles(["Fit the QI box", "Fit the QÍ rack", "Call Qíng", "Call Qing"])
+    expect((await few.listed({ contains: " qi " })).titles).toEqual(["Fit the QI box", "Fit the QÍ rack"])
+  })
+
+  test("an accent is the same whether it is one character or two", async () => {
+    const titles = ["Café one", "Cafe\u0301 two"]
+    const { listed, ok } = await withTitles([...titles, "Cafe three"])
+    for (const contains of ["café", "cafe\u0301"]) {
+      expect((await listed({ contains })).titles).toEqual(titles.toSorted())
+      const sql = `select count(*) from records where title ilike '%${contains}%'`
+      expect((await ok("xos_query", { sql })).rows).toEqual([[2]])
+    }
+  })
+
+  test("ILIKE gives the same rows whether or not XOS narrows them, and NOT ILIKE the others", async () => {
+    const { ok, sandbox } = await withTitles(["Straße", "O’Brien", "Søren", "Año", "Piano", "Łódź", "CRÈME-BRÛLÉE"])
+    const count = async (where) =>
+      (await ok("xos_query", { sql: `select count(*) from records where ${where}` })).rows[0][0]
+    const cases = { strasse: 1, "o''brien": 1, s_ren: 1, "%ano": 2, "%año": 1, "%me-brulee": 1, stra_e: 1 }
+    for (const [pattern, expected] of Object.entries(cases)) {
+      expect(await count(`title ilike '${pattern}'`), pattern).toBe(expected)
+      expect(await count(`title || '' ilike any(array['${pattern}'])`), pattern).toBe(expected)
+      expect(await count(`title not ilike '${pattern}'`), pattern).toBe(sandbox.rows("records").length - expected)
+    }
+    expect(await count("unaccent(title) = 'Lodz'")).toBe(1)
+  })
+
+  test("xos_find takes accents on consonants", async () => {
+    const { ok } = await withTitles(["Łódź", "Šašek"])
+    for (const [text, label] of Object.entries({ lodz: "Łódź", sasek: "Šašek" }))
+      expect((await ok("xos_find", { text })).matches).toMatchObject([{ label }])
   })
 })
 

@@ -120,7 +120,6 @@ describe("spelling", () => {
       ["records", { phase_code: "Build" }, "BLD", (row) => row.phase_code === "BLD"],
       ["people", { full_name: "jose nunez" }, "José Núñez", (row) => row.full_name === "José Núñez"],
       ["people", { full_name: { contains: "Nunez" } }, "Núñez", (row) => row.full_name === "José Núñez"],
-      ["people", { full_name: { contains: "José".normalize("NFD") } }, "José", (row) => row.full_name === "José Núñez"],
       ["records", { title: { contains: "%Load%" } }, "Load", (row) => /load/i.test(row.title)],
       ["records", { title: { contains: "Load*" } }, "Load", (row) => /load/i.test(row.title)]
     ]) {

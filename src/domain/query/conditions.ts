@@ -12,8 +12,14 @@ import { type Related, UNSEEN } from "./Related.ts"
 export type Test =
   | { readonly operator: "in" | "not_in"; readonly values: ReadonlyArray<Operand> }
   | { readonly operator: "lt" | "lte" | "gt" | "gte"; readonly value: Scalar }
-  /** `also` holds other spellings of the text. A value that has any of them passes. */
-  | { readonly operator: "contains"; readonly value: string; readonly also?: ReadonlyArray<string> }
+  | {
+      readonly operator: "contains"
+      readonly value: string
+      /** Other spellings of the text. A value that has any of them passes. */
+      readonly also?: ReadonlyArray<string>
+      /** Every spelling passes. This is for a list that is too long to gather its spellings first. */
+      readonly anyAccents?: boolean
+    }
   | { readonly operator: "is_null"; readonly value: boolean }
 
 /** A test of the values at a path, which are already of the field's type. */
@@ -25,10 +31,8 @@ export type Condition = Test & {
 
 export const isSpan = (operand: Operand): operand is Span => typeof operand === "object"
 
-export const spellingsIn = ({ also = [], value }: Extract<Test, { operator: "contains" }>): ReadonlyArray<string> => [
-  value,
-  ...also
-]
+export const spellingsIn = ({ also = [], value }: Extract<Test, { operator: "contains" }>): ReadonlyArray<string> =>
+  [value, ...also].map((spelling) => spelling.normalize("NFC"))
 
 /** Whether a row with null there meets the test. */
 export const admitsNull = (test: Test): boolean =>
@@ -59,6 +63,9 @@ const ORDERINGS = {
   gte: (difference: number) => difference >= 0
 }
 
+/** With a space at either end kept, as it marks the end of a word. */
+const looselySpaced = (text: string): string => loosely(`|${text}|`).slice(1, -1)
+
 /** The test of one value that is not null. For `not_in` it is that of `in`. */
 const testOf = memoise((condition: Condition): ((value: Comparable) => boolean) => {
   const field = valueFieldOf(condition.path)
@@ -70,8 +77,12 @@ const testOf = memoise((condition: Condition): ((value: Comparable) => boolean) 
     case "is_null":
       return () => !condition.value
     case "contains": {
-      const texts = spellingsIn(condition).map((text) => text.toLowerCase())
-      return (value) => texts.some((text) => String(value).toLowerCase().includes(text))
+      const [texts, loose] = [spellingsIn(condition).map((text) => text.toLowerCase()), looselySpaced(condition.value)]
+      // `é` may be stored as one character or as two.
+      const isIn = (stored: string): boolean =>
+        texts.some((text) => stored.includes(text) || stored.normalize("NFC").includes(text))
+      return (value) =>
+        condition.anyAccents ? looselySpaced(String(value)).includes(loose) : isIn(String(value).toLowerCase())
     }
     case "in":
     case "not_in": {

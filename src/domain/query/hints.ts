@@ -1,6 +1,7 @@
 // What XOS is told of a filter. A hint may let too many rows through, and must never keep a matching one back.
 import type { Operation } from "../contract/Contract.ts"
 import { isNeverNull } from "../contract/shapes.ts"
+import { unaccentedPiece } from "./accents.ts"
 import { type Condition, isSpan, spellingsIn } from "./conditions.ts"
 import type { FieldPath } from "./paths.ts"
 
@@ -57,14 +58,14 @@ const hintsOf = (list: Operation, condition: Condition): ReadonlyArray<Hint> => 
     }
     case "contains": {
       // Whether the database takes `É` for `é` depends on its locale, and a state's column may not be text at all.
-      const spellings = spellingsIn(condition)
+      const spellings = condition.anyAccents ? [unaccentedPiece(condition.value)] : spellingsIn(condition)
       const [longest = ""] = spellings
         .flatMap((spelling) => spelling.split(/[^ -~]+/))
         .filter((piece) => spellings.every((spelling) => spelling.toLowerCase().includes(piece.toLowerCase())))
         .sort((a, b) => b.length - a.length)
       return longest === "" || field.knownChoices || field.name.endsWith("_state")
         ? []
-        : [hint("contains", longest, spellings.includes(longest))]
+        : [hint("contains", longest, !condition.anyAccents && spellings.includes(longest))]
     }
     case "is_null":
       return [hint("is_null", condition.value)]

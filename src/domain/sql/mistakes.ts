@@ -76,7 +76,6 @@ const ADVICE: ReadonlyArray<readonly [RegExp, string]> = [
   ],
   [/for type uuid/, "An id is a UUID. To go by a name or number, join to the table that has it."],
   [/date\/time field value|for type (?:date|timestamp)/, "Write a date as '2027-06-17', a time as '2027-06-17 14:00'."],
-  [/^function unaccent/, "To find a name however it is accented, call xos_find."],
   [/^function (?:string_agg|lpad|rpad|lower|upper|length)\(numeric|numeric !?~~/, "Cast the number with ::text."],
   [/for type numeric/, "The column is a number, so write 1001 and not 'PO-1001'."],
   [

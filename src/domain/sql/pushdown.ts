@@ -1,4 +1,5 @@
 // Turns the conjuncts of a scan's filter into tests that XOS can be asked to make.
+import { hasAccents, unaccentedPieceOfPattern } from "../query/accents.ts"
 import type { Test as FieldTest } from "../query/conditions.ts"
 import type { Scalar } from "../values/read.ts"
 import {
@@ -59,20 +60,23 @@ const exactValues = ({ type }: Column, comparison: Comparison): string => {
   return `array(select case when ${cast} = item then ${cast} end from ${itemsOf(comparison)})`
 }
 
-/** The longest run of plain ASCII in a pattern. Beyond ASCII, XOS and the engine may not fold case alike. */
-const containing = (column: Column, pattern: string): Reading => {
-  const text = /^('.*')::text$/s.exec(pattern)?.[1]
-  const [longest] = (unquoted(text ?? "").match(/[a-z0-9](?:[a-z0-9 .-]*[a-z0-9])?/gi) ?? []).sort(
-    (a, b) => b.length - a.length
-  )
-  const isOneLiteral = text !== undefined && literal(unquoted(text)) === text
-  return longest && isOneLiteral && column.isFreeText
-    ? { proposals: [{ column, operator: "contains", values: [longest] }], isExact: false }
+/** Beyond ASCII, XOS and the engine may not fold case alike. */
+const longestAsciiRun = (pattern: string): string | undefined =>
+  (pattern.normalize("NFC").match(/[a-z0-9](?:[a-z0-9 .-]*[a-z0-9])?/gi) ?? []).sort((a, b) => b.length - a.length)[0]
+
+/** A piece that every match holds. ILIKE finds other accents too, unless the pattern has its own. */
+const containing = (column: Column, { operator, right }: Comparison): Reading => {
+  const text = /^('.*')::text$/s.exec(right)?.[1]
+  const pattern = unquoted(text ?? "")
+  const piece =
+    operator === "~~*" && !hasAccents(pattern) ? unaccentedPieceOfPattern(pattern) : longestAsciiRun(pattern)
+  return piece && literal(pattern) === text && column.isFreeText
+    ? { proposals: [{ column, operator: "contains", values: [piece] }], isExact: false }
     : UNREAD
 }
 
 const compared = (column: Column, comparison: Comparison): Reading => {
-  if (comparison.operator.startsWith("~~")) return containing(column, comparison.right)
+  if (comparison.operator.startsWith("~~")) return containing(column, comparison)
   const operator = OPERATORS[comparison.operator]
   // Text is never pushed as a range: XOS's collation may not be the engine's.
   if (!operator || !(operator === "in" || operator === "not_in" ? SCALAR : ORDERED).includes(column.type)) return UNREAD
@@ -141,7 +145,7 @@ const read = (conjunct: string, columnOf: (expression: string | undefined) => Co
   if (bare) return compared(bare, comparison)
   // Not `upper`, which makes SS of ß.
   const folded = columnOf(/^lower\((.*)\)$/s.exec(comparison.left)?.[1])
-  if (folded) return /^(?:=|~~\*?)$/.test(comparison.operator) ? containing(folded, comparison.right) : UNREAD
+  if (folded) return /^(?:=|~~\*?)$/.test(comparison.operator) ? containing(folded, comparison) : UNREAD
   const day = floored(comparison.left)
   const instant = columnOf(day.inner)
   return instant?.type === "timestamptz" ? withinDays(instant, day, comparison) : UNREAD

@@ -25,7 +25,13 @@ const decodePlace = Schema.decodeUnknownOption(
 )
 
 const operandsOf = (test: Test): unknown =>
-  "values" in test ? test.values : "also" in test ? spellingsIn(test) : test.value
+  "values" in test
+    ? test.values
+    : "anyAccents" in test
+      ? { anyAccents: test.value }
+      : "also" in test
+        ? spellingsIn(test)
+        : test.value
 
 // `fields` and `limit` are left out: changing them between pages changes no row's place.
 const seal = ({ archived, conditions, operation, others, path, sort }: Query, place: string): string => {

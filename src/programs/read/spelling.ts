@@ -3,11 +3,10 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { refuse } from "../../domain/checked.ts"
 import type { Row } from "../../domain/json.ts"
-import { mayBeAccented } from "../../domain/query/accents.ts"
+import { hasAccents, mayBeAccented } from "../../domain/query/accents.ts"
 import type { Condition } from "../../domain/query/conditions.ts"
 import { type FieldPath, nameOf, ownerOf, valueFieldOf } from "../../domain/query/paths.ts"
 import { referenceOf } from "../../domain/query/references.ts"
-import { unaccent } from "../../domain/search/text.ts"
 import { listed, quote } from "../../domain/text.ts"
 import type { Operand } from "../../domain/values/read.ts"
 import { quoted, spellingsAmong, withoutWildcards } from "../../domain/values/spelling.ts"
@@ -74,39 +73,57 @@ const settle = Effect.fnUntraced(function* (path: FieldPath, fits: Fits, searche
 export const mayHaveAccents = (path: FieldPath, text: string): boolean =>
   mayBeAccented(text) && !valueFieldOf(path).knownChoices && !valueFieldOf(path).pattern
 
+const folded = (text: string): string => text.normalize("NFC").toLowerCase()
+
+type Spellings = Omit<Extract<Condition, { operator: "contains" }>, "operator" | "path">
+
 /** The stored spellings of a text that `contains` looks for. Accents that were left out hide no row. */
-const spellingsToFind = Effect.fnUntraced(function* (path: FieldPath, typed: string, search: Search) {
+const spellingsToFind = Effect.fnUntraced(function* (
+  path: FieldPath,
+  typed: string,
+  search: Search
+): Effect.fn.Return<Spellings, ReadError, Rows> {
   const [name, bare] = [nameOf(path), withoutWildcards(typed) || typed]
-  const near = mayHaveAccents(path, typed) ? yield* searchNear(bare, search) : undefined
+  const near = mayHaveAccents(path, typed) ? yield* searchNear(bare, search, "page") : undefined
+  const isLong = near?.isComplete === false
+  const hasWildcards = /[^%*][%*]+[^%*]/.test(bare)
+  if (isLong && bare === typed && !hasWildcards && !hasAccents(typed)) return { value: typed, anyAccents: true }
+
   const isThere = (value: string): Respelling<boolean> => {
-    const isSeen = [...(near?.values ?? [])].some((stored) => stored.toLowerCase().includes(value.toLowerCase()))
+    const isSeen = [...(near?.values ?? [])].some((stored) => folded(stored).includes(folded(value)))
     return isSeen || near?.isComplete
       ? Effect.succeed(isSeen)
       : Effect.map(search({ operator: "contains", value }, "any"), ({ values }) => values.size > 0)
   }
   const [text] = yield* Effect.filter(new Set([typed, bare]), isThere)
-  if (text === undefined && /[^%*][%*]+[^%*]/.test(bare)) {
+  if (text === undefined && hasWildcards) {
     return yield* refuse(
       `"contains" has no wildcards, and no row has ${quote(typed)} in ${name}. Test for each part, joined by $and.`
     )
   }
+  if (text !== undefined && text !== typed) yield* noteTaken(path, [[typed, text]])
+  if (isLong && text === undefined) {
+    yield* note(`No row has ${quote(typed)} in ${name} as typed, so it was looked for under any accents.`)
+    return { value: bare, anyAccents: true }
+  }
+  if (isLong && text !== undefined && !hasAccents(text)) return { value: text, anyAccents: true }
+
   const isFound = text !== undefined || stretchesIn(near, bare).length > 0
   const searched = isFound ? near : yield* search(undefined, "all")
   const others = stretchesIn(searched, text ?? bare)
-  if (text === undefined && others.length === 0)
-    return yield* Effect.as(settle(path, new Map([[typed, []]]), searched), [])
-  if (searched?.isComplete === false)
-    yield* note(`Other accents of ${quote(bare)} were looked for in only the first ${MOST_ROWS_SEARCHED} rows.`)
-  if (text === undefined)
-    return yield* Effect.as(note(`In ${name}, took ${quote(typed)} as ${quoted(others)}.`), others)
-
-  if (text !== typed) yield* noteTaken(path, [[typed, text]])
-  const also = others.filter((other) => other.toLowerCase() !== text.toLowerCase())
-  if (also.length === 0) return [text]
-  // An accent that was typed is meant: `año` is not in `piano`.
-  const isPlain = unaccent(text) === text
-  yield* note(`In ${name}, ${quote(text)} ${isPlain ? "also finds" : "does not find"} ${quoted(also)}.`)
-  return isPlain ? [text, ...also] : [text]
+  if (text === undefined) {
+    const [value, ...also] = others
+    if (value === undefined) return yield* Effect.as(settle(path, new Map([[typed, []]]), searched), { value: typed })
+    if (searched?.isComplete === false)
+      yield* note(`Other accents of ${quote(bare)} were looked for in only the first ${MOST_ROWS_SEARCHED} rows.`)
+    return yield* Effect.as(note(`In ${name}, took ${quote(typed)} as ${quoted(others)}.`), { value, also })
+  }
+  const also = others.filter((other) => folded(other) !== folded(text).trim())
+  if (also.length === 0) return { value: text }
+  yield* note(`In ${name}, ${quote(text)} ${hasAccents(text) ? "does not find" : "also finds"} ${quoted(also)}.`)
+  if (hasAccents(text)) return { value: text }
+  // The spellings lack the spaces at the text's ends.
+  return text === text.trim() ? { value: text, also } : { value: text, anyAccents: true }
 })
 
 const respellValues = Effect.fnUntraced(function* (
@@ -122,9 +139,12 @@ const respellValues = Effect.fnUntraced(function* (
   for (const typed of absent.length <= MOST_SEARCHED_SINGLY ? absent : []) {
     const value = withoutWildcards(typed)
     if (value === "") continue
-    const found = yield* Effect.all([search({ operator: "contains", value }, "all"), searchNear(value, search)], {
-      concurrency: 2
-    })
+    const found = yield* Effect.all(
+      [search({ operator: "contains", value }, "all"), searchNear(value, search, "all")],
+      {
+        concurrency: 2
+      }
+    )
     fits.set(typed, spellingsAmong(new Set(found.flatMap(({ values }) => [...values])))(typed))
   }
   const searched = unfound().length > 0 ? yield* search(undefined, "all") : undefined
@@ -149,8 +169,8 @@ const respellOne = Effect.fnUntraced(function* (query: Query, condition: Conditi
   const search = searchIn(query, path)
   if (condition.operator === "contains") {
     if (evidence?.rows.length) return condition
-    const [value = condition.value, ...also] = yield* spellingsToFind(path, condition.value, search)
-    return value === condition.value && also.length === 0 ? condition : { ...condition, value, also }
+    const spelt = yield* spellingsToFind(path, condition.value, search)
+    return spelt.value === condition.value && !spelt.also && !spelt.anyAccents ? condition : { ...condition, ...spelt }
   }
   if (!("values" in condition)) return condition
   // With no other test and no archived rows, what did not come back is not there.

@@ -9,7 +9,7 @@ import { Related } from "../../domain/query/Related.ts"
 import { isScalar } from "../../domain/values/read.ts"
 import { stretchLike } from "../../domain/values/spelling.ts"
 import type { ReadError } from "../../layers/Reader.ts"
-import type { Query, Rows } from "../../layers/Rows.ts"
+import { LARGEST_PAGE, type Query, type Rows } from "../../layers/Rows.ts"
 import { lookThrough } from "./lookThrough.ts"
 
 export const MOST_ROWS_SEARCHED = 5000
@@ -38,8 +38,11 @@ export interface Stored {
   readonly isNarrowed: boolean
 }
 
-/** The values that a field holds on the rows that pass a test. `any` stops at the first rows that do. */
-export type Search = (test: Test | undefined, amount: "any" | "all") => Effect.Effect<Stored, ReadError, Rows>
+/** `any` stops at the first rows that pass, and `page` after one request. */
+type Amount = "any" | "page" | "all"
+
+/** The values that a field holds on the rows that pass a test. */
+export type Search = (test: Test | undefined, amount: Amount) => Effect.Effect<Stored, ReadError, Rows>
 
 export const searchIn = (query: Query, path: FieldPath): Search => {
   const own = { ...path, links: [] }
@@ -50,12 +53,12 @@ export const searchIn = (query: Query, path: FieldPath): Search => {
     const values = new Set<string>()
     const visit = (rows: ReadonlyArray<Row>): boolean => {
       for (const text of textsAt(rows, own)) values.add(text)
-      return amount === "all" || rows.length === 0
+      return amount !== "any" || rows.length === 0
     }
     const conditions = [...(test ? [{ ...test, path: own }] : []), ...among.conditions]
     const looking = lookThrough(
       { ...among, conditions, sort: [], fields: [path.field.name] },
-      { most: MOST_ROWS_SEARCHED, visit }
+      { most: amount === "page" ? LARGEST_PAGE - 1 : MOST_ROWS_SEARCHED, visit }
     )
     return Effect.map(looking, (isComplete) => ({ values, isComplete, isNarrowed: among.conditions.length > 0 }))
   }
@@ -76,13 +79,15 @@ export const absentAmong = Effect.fnUntraced(function* (
 })
 
 /** The values that may hold a text under other accents. */
-export const searchNear = (text: string, search: Search): ReturnType<Search> => {
+export const searchNear = (text: string, search: Search, amount: Amount): ReturnType<Search> => {
   const piece = unaccentedPiece(text)
-  return search(piece === "" ? undefined : { operator: "contains", value: piece }, "all")
+  return search(piece === "" ? undefined : { operator: "contains", value: piece }, amount)
 }
 
 /** Each way in which the values spell a text, once whatever its case, and in an order that a cursor can rely on. */
 export const stretchesIn = (stored: Stored | undefined, text: string): ReadonlyArray<string> => {
-  const stretches = [...(stored?.values ?? [])].flatMap((value) => stretchLike(text, value) ?? []).sort()
+  const stretches = [...(stored?.values ?? [])]
+    .flatMap((value) => stretchLike(text, value)?.normalize("NFC") ?? [])
+    .sort()
   return [...new Map(stretches.map((stretch) => [stretch.toLowerCase(), stretch])).values()]
 }
