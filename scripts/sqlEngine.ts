@@ -24,6 +24,18 @@ const SETUP = [
   "create function xos.round(float8, int4) returns numeric immutable strict return round($1::numeric, $2)",
   // PostgreSQL's own would make an instant of the date, and so need a time zone.
   "create function xos.date_trunc(text, date) returns date immutable strict return date_trunc($1, $2::timestamp)::date",
+  // ILIKE finds `Café` by `cafe`, unless the pattern has accents. The subquery keeps the operator in the plan as it is.
+  String.raw`create function xos.without_marks(text, letters text) returns text immutable strict return case
+    when octet_length($1) = length($1) then $1 else normalize(regexp_replace(replace(replace(replace(translate(
+      normalize($1, nfd), 'øØ‘’“”', $$oO''""$$), 'ß', 'ss'), 'æ', 'ae'), 'œ', 'oe'), '(' || $2 || ')[\u0300-\u036f]+', '\1', 'gi')) end`,
+  "create function xos.unaccent(text) returns text immutable strict return translate(xos.without_marks($1, '.'), 'łŁđĐı', 'lLdDi')",
+  String.raw`create function xos.is_like(text, text) returns bool immutable strict return (select case
+    when texticlike($1, $2) then true when octet_length($1 || $2) = length($1 || $2) then false
+    when normalize($2, nfd) ~ '[\u0300-\u036f]' then texticlike(normalize($1), normalize($2))
+    else texticlike(xos.without_marks($1, '[aeiouycn]'), xos.without_marks($2, '[aeiouycn]')) end)`,
+  "create function xos.is_unlike(text, text) returns bool immutable strict return (select not xos.is_like($1, $2))",
+  "create operator xos.~~* (leftarg = text, rightarg = text, function = xos.is_like)",
+  "create operator xos.!~~* (leftarg = text, rightarg = text, function = xos.is_unlike, negator = operator(xos.~~*))",
   "create role reader",
   "grant usage on schema xos to reader",
   "update pg_database set datistemplate = false",
