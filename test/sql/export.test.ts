@@ -94,7 +94,6 @@ test("it stays inside its folder, and never writes over a file or through a link
     "sub/a.csv",
     "..\\a.csv",
     "a.txt",
-    "a",
     ".csv",
     "a\n.csv",
     "c:a.csv",
@@ -122,6 +121,12 @@ test("a query that is refused or too large leaves no file", async () => {
     })
   }
   expect(existsSync(folder)).toBe(false)
+})
+
+test("a name with no ending makes an .xlsx file, which keeps leading zeros", async () => {
+  const { ok } = await exporting()
+  const { notes, path } = await ok("xos_export", { sql: "select '0012' as code", name: "June codes" })
+  expect([path.endsWith("June codes.xlsx"), notes]).toEqual([true, undefined])
 })
 
 test("a folder that cannot be made is named, with the flag", async () => {

@@ -79,7 +79,7 @@ describe("currency", () => {
     for (const sql of [
       "select currency, total_minor from invoices order by 2 desc limit 1",
       "select total from invoices order by total_minor",
-      "select currency, tax_minor from purchase_orders order by 2 desc limit 1",
+      "select currency, tax_minor from purchase_orders order by 2 desc nulls last limit 1",
       "select currency, count(*) from purchase_orders where tax_minor > 999999999 group by 1",
       "select currency, purchase_order_id, sum(unit_price_minor) from po_lines group by 1, 2 order by 3 desc"
     ]) {
@@ -297,11 +297,93 @@ test("a habit from another database is answered with PostgreSQL's way", async ()
     "select string_agg(po_number, ', ') from purchase_orders": "::text",
     "select id from purchase_orders where po_number = 'PO-1001'": "write 1001",
     "select issued_on + (due_on - issued_on) / 2 from invoices": "::int",
-    "select unaccent(full_name) from people": "xos_find",
+    "show tables": "xos_list_resources",
     "select datediff('day', starts_at, ends_at) from shifts": "interval",
     "select strftime('%Y', starts_at) from shifts": "to_char"
   }
   for (const [sql, advice] of Object.entries(cases)) expect(await refused(sql), sql).toContain(advice)
+})
+
+test("a time is not compared with a day that could mean its first moment or all of it", async () => {
+  const { refused, rows } = await asking(IN_NEW_YORK)
+  const where = (test) => `select count(*) from shifts s join projects p on p.id = s.project_id where ${test}`
+  for (const sql of [
+    ...[
+      "starts_at between '2027-06-14' and '2027-06-17'",
+      "starts_at = '2027-06-17'",
+      "starts_at > '2027-06-16'",
+      "'2027-06-17' >= starts_at",
+      "starts_at <> 'June 17, 2027'",
+      "starts_at in ('2027-06-16', '2027-06-17')",
+      "starts_at <= date '2027-06-17'",
+      "starts_at <= current_date + 7",
+      "starts_at <= p.ends_on",
+      "starts_at <= (select max(ends_on) from projects)",
+      "starts_at <= to_date('17/06/2027', 'DD/MM/YYYY')",
+      "coalesce(ends_at, starts_at) <= '2027-06-17'",
+      "starts_at at time zone 'Europe/Lisbon' <= '2027-06-17'"
+    ].map(where),
+    "select count(*) filter (where starts_at <= '2027-06-17') from shifts",
+    "select role_code from shifts group by 1 having max(starts_at) <= '2027-06-17'",
+    "with s as materialized (select starts_at as at from shifts) select count(*) from s where at <= '2027-06-17'"
+  ]) {
+    expect(await refused(sql), sql).toMatch(/compare (?:starts|ends)_at::date/)
+  }
+  const cases = {
+    "starts_at::date <= '2027-06-17'": 64,
+    "starts_at >= '2027-06-17' and starts_at < '2027-06-18'": 16,
+    "starts_at <= '2027-06-17 00:00' and starts_at::date <= '2027-06-17'": 48,
+    "starts_at <= '2027-06-17T04:00:00Z'": 48,
+    "starts_at <= date '2027-06-16' + interval '1 day'": 48,
+    "date_trunc('day', starts_at) = '2027-06-17'": 16,
+    "starts_at::date <= p.ends_on and p.ends_on > '2027-01-01'": 64
+  }
+  for (const [test, count] of Object.entries(cases)) expect(await rows(where(test)), test).toEqual([[count]])
+})
+
+test("a row with no value does not pass for the greatest", async () => {
+  const { refused, rows } = await asking()
+  const lines = "from po_lines where currency = 'USD'"
+  for (const sql of [
+    `select description ${lines} order by unit_price_minor desc limit 1`,
+    `select description, quantity * unit_price_minor as total ${lines} order by total desc limit 3`,
+    `select distinct on (purchase_order_id) description ${lines} order by purchase_order_id, unit_price_minor desc`,
+    "select title from records order by due_at desc limit 1",
+    `select description, rank() over (order by unit_price_minor desc) ${lines}`
+  ]) {
+    expect(await refused(sql), sql).toContain("DESC NULLS LAST")
+  }
+  const [dearest] = await rows(`select max(unit_price_minor) ${lines}`)
+  const cases = {
+    "order by 1 desc nulls last": dearest,
+    "and unit_price_minor > 0 order by 1 desc": dearest,
+    "order by coalesce(unit_price_minor, 0) desc": dearest,
+    "order by 1 desc nulls first": [null]
+  }
+  for (const [order, first] of Object.entries(cases))
+    expect(await rows(`select unit_price_minor ${lines} ${order} limit 1`), order).toEqual([first])
+})
+
+test("zero is the same in every currency", async () => {
+  const { refused, rows, sandbox } = await asking()
+  const priced = sandbox.rows("poLines").filter(({ unit_price_minor }) => unit_price_minor > 0).length
+  expect(await rows("select count(*) from po_lines where unit_price_minor > 0")).toEqual([[priced]])
+  for (const sql of [
+    "select count(*) from po_lines where unit_price_minor > 0.5",
+    "select count(*) from po_lines where unit_price_minor > 0 + 500",
+    "select count(*) from po_lines where unit_price_minor - 500 > 0",
+    "select sum(unit_price_minor) from po_lines where unit_price_minor > 0"
+  ]) {
+    expect(await refused(sql), sql).toContain("several currencies")
+  }
+})
+
+test("describe is taken as it is typed for other databases", async () => {
+  const { rows } = await asking()
+  const expected = await rows("describe people, venues")
+  expect(expected).toHaveLength(2)
+  for (const sql of ["-- columns\ndescribe public.people, `venues`", "describe people; DESC venues;"])
+    expect(await rows(sql), sql).toEqual(expected)
 })
 
 describe("notes", () => {
@@ -320,22 +402,6 @@ describe("notes", () => {
     expect(await summing("round(sum(quantity * unit_price_minor) / 100, 2)")).toContain("XOS rounds each of po_lines")
     expect(await summing("sum(round(quantity * unit_price_minor))")).not.toContain("rounds")
     expect(await summing("sum(quantity * unit_price_minor)", "quantity = 4")).not.toContain("rounds")
-  })
-
-  test("a day that stands for its first moment is told of", async () => {
-    const { notes } = await asking(IN_NEW_YORK)
-    const where = (test) => notes(`select count(*) from shifts where ${test}`)
-    for (const test of [
-      "between '2027-06-14' and '2027-06-17'",
-      "= '2027-06-17'",
-      "<= date '2027-06-17'",
-      "= current_date"
-    ]) {
-      expect(await where(`starts_at ${test}`), test).toContain("compare starts_at::date")
-    }
-    for (const test of ["::date <= '2027-06-17'", " < '2027-06-18'", " <= '2027-06-17 23:59'"]) {
-      expect(await where(`starts_at${test}`), test).toBe("")
-    }
   })
 
   test("null amounts that a total skipped are counted", async () => {
@@ -417,24 +483,32 @@ describe("notes", () => {
     }
   })
 
-  test("text that matches only in another case is told of", async () => {
-    const { ask, notes } = await asking()
-    const lower = await ask("select count(*) from purchase_orders where po_state = 'sent'")
-    expect([lower.rows, lower.notes[0]]).toEqual([[[0]], expect.stringContaining('XOS has "Sent"')])
+  test("a misspelt state or code is refused, unless the right spelling is there too", async () => {
+    const { refused, rows } = await asking()
     const cases = {
+      "select count(*) from purchase_orders where po_state = 'sent'": 'XOS has "Sent"',
       "select count(*) from records where record_kind <> 'task'": '"Task"',
       "select count(*) from projects where project_state in ('Active', 'proposed')": '"Proposed"',
       "select count(*) filter (where currency_code = 'usd') from purchase_orders": '"USD"',
+      "select count(*) from po_lines where currency = 'usd'": '"USD"',
       "select count(*) from shifts where lower(shift_state) <> 'cancelled'": "Canceled",
       "select count(*) from shifts where shift_state is distinct from 'canceled'": '"Canceled"',
       "select case shift_state when 'Draft' then 1 when 'canceled' then 2 end from shifts": '"Canceled"',
+      "select count(*) from shifts where shift_state <> 'Cancelled'":
+        "Its values are Draft, Published, Accepted, Canceled"
+    }
+    for (const [sql, expected] of Object.entries(cases)) expect(await refused(sql), sql).toContain(expected)
+    for (const test of ["po_state in ('Sent', 'sent', null)", "lower(po_state) = 'sent'", "po_state ilike 'sent'"])
+      expect(await rows(`select count(*) from purchase_orders where ${test}`), test).toEqual([[7]])
+  })
+
+  test("text that matches only in another case is told of", async () => {
+    const { notes } = await asking()
+    const cases = {
       "select id from people where lower(full_name) like '%nunez%'": '"José Núñez"',
       "select id from projects where name = 'winter glow 2028'": '"Winter Glow 2028"',
       "select id from projects where name like 'winter%'": '"Winter Glow 2028"',
-      "select id from people where full_name ilike '%nunez%'": '"José Núñez"',
-      "select id from people where full_name = 'Jose Nunez'": '"José Núñez"',
-      "select count(*) from shifts where shift_state <> 'Cancelled'":
-        "Its values are Draft, Published, Accepted, Canceled"
+      "select id from people where full_name = 'Jose Nunez'": '"José Núñez"'
     }
     for (const [sql, expected] of Object.entries(cases)) expect(await notes(sql), sql).toContain(expected)
     expect(await notes("select id from projects where lower(name) = 'winter glow 2028'")).toBe("")

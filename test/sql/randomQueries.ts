@@ -45,14 +45,14 @@ export const randomQueries = (random, data) => {
         () => `${column} ilike '%${piece().toUpperCase()}%'`,
         () => `${column} ${pick(["like", "not like"])} '_${piece()}%'`,
         () => `lower(${column}) = lower(${value()})`,
-        () => `${column} = lower(${value()})`,
+        () => `${column} = ${/state|code|currency/.test(name) ? "trim" : "lower"}(${value()})`,
         () => `${column} collate "C" >= ${value()}`
       ],
       timestamptz: [
         ...ranges,
         () => `${column}::date ${ordering()} ${day()}`,
         () => `date(${column}) in (${day()}, ${day()})`,
-        () => `${column} ${ordering()} ${day()}`,
+        () => `${column} ${pick(["<", ">="])} ${day()}`,
         () => `(${column} at time zone '${pick(["Asia/Tokyo", "Pacific/Honolulu"])}')::date ${ordering()} ${day()}`,
         () => `date_trunc('week', ${column}) ${ordering()} date_trunc('week', ${day()})`,
         () => `extract(hour from ${column}) = 8`
@@ -156,7 +156,8 @@ export const randomQueries = (random, data) => {
       const sortable = columnsOf(sources[0].table).filter(([, type]) => type !== "text")
       const [name] = pick([...sortable, ...sortable.filter(([, type]) => type !== "uuid").flatMap((one) => [one, one])])
       const key = `${sources[0].as}.${name}`
-      const order = `order by ${key} ${pick(["", "desc"])} ${pick(["", "", "nulls first", "nulls last"])}`
+      // A bare `desc` that picks rows is refused where there are nulls.
+      const order = `order by ${key} ${pick(["", "nulls first", "nulls last", "desc nulls first", "desc nulls last"])}`
       const limit = `limit ${pick([1, 3, 20, 210])} offset ${pick([0, 0, 2])}`
       return oneOf(
         () => ({ sql: `select ${ids} ${body} ${order}, ${ids.map((id) => `${id} desc`)} ${limit}`, ordered: true }),

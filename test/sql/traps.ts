@@ -27,10 +27,10 @@ const IN_ANY_ORDER = [
 ]
 
 const IN_ORDER = [
-  ...["due_at", "due_at desc", "due_at nulls first", "due_at desc nulls last"].map((key) =>
+  ...["due_at", "due_at desc nulls first", "due_at nulls first", "due_at desc nulls last"].map((key) =>
     firstRecords(`${key}, id desc`)
   ),
-  "select due_at::text as shown from records order by due_at desc limit 3",
+  "select due_at::text as shown from records order by due_at desc nulls first limit 3",
   "select id from records where archived order by id desc limit 2 offset 30",
   "select id from shifts order by starts_at, id desc limit 2",
   "select id from shifts where role_code ~ 'MANAGER' order by id desc limit 60",

@@ -3,6 +3,7 @@ import { memoise, type Operation } from "../contract/Contract.ts"
 import { rowShape } from "../contract/shapes.ts"
 import { referenceOf } from "../query/references.ts"
 import { type Column, columnsOf, tableNameOf } from "./tables.ts"
+import { withoutComments } from "./text.ts"
 
 const MOST_VALUES_SHOWN = 12
 /** Every row has these, and they always refer to the same. */
@@ -24,8 +25,14 @@ export const columnsInBrief: (list: Operation) => string = memoise((list: Operat
     .join(", ")
 )
 
-const DESCRIBE = /^(?:describe|desc|\\d|show\s+columns\s+(?:from|in))\s+(?:table\s+)?([\w", \t\r\n]+)$/i
+const VERB = String.raw`(?:describe|desc|\\d|show\s+columns\s+(?:from|in))\s+(?:table\s+)?`
+const DESCRIBE = new RegExp(String.raw`^${VERB}([\w",\s]+)$`, "i")
+/** The start of a second `describe`, a schema's name, and another database's quotes. */
+const ROUND_NAMES = new RegExp(String.raw`;\s*${VERB}|\b(?:public|xos)\.|\x60`, "gi")
+
+/** `show tables`, or a `describe` of nothing. */
+export const asksForTables = (sql: string): boolean => /^(?:show\s+tables|describe|\\dt?)$/i.test(sql)
 
 /** The tables of `describe a, b`. Undefined for any other text. */
 export const tablesToDescribe = (sql: string): ReadonlyArray<string> | undefined =>
-  DESCRIBE.exec(sql)?.[1]?.match(/\w+/g) ?? undefined
+  DESCRIBE.exec(withoutComments(sql).replace(ROUND_NAMES, " ").trim())?.[1]?.match(/\w+/g) ?? undefined

@@ -176,8 +176,8 @@ export const textsComparedIn = (expression: string): ReadonlyArray<TextTest> =>
     ([, folding, left = "", operator = "", right = ""]) => {
       const column = asColumn(left)
       const texts = /ANY|ALL/.test(operator)
-        ? [...unquoted(right).matchAll(/"((?:[^"\\]|\\.)*)"|[^{},]+/g)].map(
-            ([bare, inQuotes]) => inQuotes?.replace(/\\(.)/g, "$1") ?? bare
+        ? [...unquoted(right).matchAll(/"((?:[^"\\]|\\.)*)"|[^{},]+/g)].flatMap(
+            ([bare, inQuotes]) => inQuotes?.replace(/\\(.)/g, "$1") ?? (bare === "NULL" ? [] : bare)
           )
         : [unquoted(right)]
       return column ? texts.map((text) => ({ ...column, operator, text, folding })) : []

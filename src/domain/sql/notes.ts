@@ -62,19 +62,6 @@ const roundingNotes = (used: ReadonlyArray<Used>, { expressions }: Plan): Readon
       : []
   })
 
-const UP_TO_MIDNIGHT = /\((\w+)\.(\w+) (<=|=) (?:'([\d-]+)(?: 00:00:00[\d:+-]*)?'::(?:date|timestamp)|CURRENT_DATE\))/g
-
-/** A filter in `xos_list` takes a day for the whole day. PostgreSQL takes it for the day's first moment. */
-const midnightNotes = ({ expressions, scans }: Plan): ReadonlyArray<string> =>
-  [...expressions.join(" ").matchAll(UP_TO_MIDNIGHT)].flatMap(([, alias, name, operator, day = "today"]) => {
-    const table = scans.find((scan) => scan.alias === alias)?.table
-    return table && columnNamed(table, name)?.type === "timestamptz"
-      ? [
-          `${table.name}.${name} is a time, so "${operator}" ${day} leaves out all of that day after 00:00. For the whole day, compare ${name}::date.`
-        ]
-      : []
-  })
-
 /** Some row of `from` matches several rows of `to` on all these equalities, which are between the same two scans. */
 const matchesSeveral = (found: Found, joins: ReadonlyArray<Join>): boolean => {
   const tuplesOf = (side: "from" | "to"): ReadonlyArray<string> =>
@@ -123,7 +110,6 @@ export const notesOn = (
     )
   return [
     ...repeatNotes(found, plan),
-    ...midnightNotes(plan),
     ...skippedNotes(found, summed),
     ...(plan.expressions.some((own) => summedIn(own, ["sum"]).length > 0) ? roundingNotes(used, plan) : []),
     ...used

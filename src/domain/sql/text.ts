@@ -23,9 +23,9 @@ const QUOTED_OR_COMMENT = /('[^']*'|"[^"]*"|\$\$.*?\$\$)|--[^\n]*|\/\*.*?\*\//gs
 
 export const withoutComments = (sql: string): string => sql.replace(QUOTED_OR_COMMENT, (_, quoted = " ") => quoted)
 
-/** The query without its tests of whether a column has a value, to which the value itself makes no difference. */
+/** The query without its tests of whether a column is null or zero, to which its currency makes no difference. */
 export const withoutNullTests = (sql: string): string =>
-  sql.replace(/\b\w+"?\s+is\s+(?:not\s+)?null\b|\bcount\s*\([\w."]+\)/gi, " ")
+  sql.replace(/\b\w+"?\s+is\s+(?:not\s+)?null\b|\b\w+"?\s*[<>=!]{1,2}\s*0(?![\w.])|\bcount\s*\([\w."]+\)/gi, " ")
 
 /** Every word that could be a name, both as written and as PostgreSQL reads it without quotes. */
 export const wordsIn = (sql: string): ReadonlySet<string> =>

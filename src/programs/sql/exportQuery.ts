@@ -21,7 +21,7 @@ const LONGEST_NAME_BYTES = 200
 const BYTE_ORDER_MARK = "\uFEFF"
 
 /** Text that a spreadsheet takes for a number, and then shows without its leading zeros or its last digits. */
-const LOSES_DIGITS = /^(?:0\d+|\d{16,})$/
+const LOSES_DIGITS = /^(?:0\d+(?:\.\d+)?|\d{16,}|\d+e\d+)$/i
 
 /** Enough of the file to see that it is what was wanted. */
 const ROWS_SHOWN = 3
@@ -31,12 +31,14 @@ const xlsx = lazily(() => import("./xlsx.ts"))
 
 export const exportQuery = Effect.fn("exportQuery")(function* (
   sql: string,
-  name: string
+  given: string
 ): Effect.fn.Return<Row, ToolError, ReadServices> {
+  // Only .xlsx keeps every value as it is in a spreadsheet.
+  const name = given.includes(".") ? given : `${given}.xlsx`
   const format = Buffer.byteLength(name) > LONGEST_NAME_BYTES ? undefined : FILE_NAME.exec(name)?.[1]?.toLowerCase()
   if (format === undefined) {
     return yield* refuse(
-      `\`name\` must be a short file name that ends in .csv or .xlsx, with no folder, such as "orders.xlsx". ${quote(name)} is not.`
+      `\`name\` must be a short file name that ends in .csv or .xlsx, with no folder, such as "orders.xlsx". ${quote(given)} is not.`
     )
   }
   const answer = yield* runWholeQuery(sql, { limit: MOST_ROWS })

@@ -4,7 +4,9 @@ import { type BadArguments, refuse } from "../../domain/checked.ts"
 import { asArray, asRow, asText, parseJson } from "../../domain/json.ts"
 import type { Meeting } from "../../domain/sql/amounts.ts"
 import { readResult } from "../../domain/sql/cells.ts"
+import { checkDays } from "../../domain/sql/days.ts"
 import { tooLarge } from "../../domain/sql/limits.ts"
+import { greatestFirstIn } from "../../domain/sql/nullsFirst.ts"
 import { type Plan, type PlanNode, readPlan, type ScanColumn } from "../../domain/sql/plan.ts"
 import { viewOf } from "../../domain/sql/planView.ts"
 import { type Ranking, rankingsIn } from "../../domain/sql/rankings.ts"
@@ -38,6 +40,7 @@ export interface Inspection {
   readonly hasTotals: boolean
   readonly totals: ReadonlyArray<Meeting>
   readonly rankings: ReadonlyArray<Ranking>
+  readonly greatestFirst: ReadonlyArray<ScanColumn>
   readonly summed: ReadonlyArray<ScanColumn>
   readonly zoneUse: ZoneUse
 }
@@ -127,6 +130,7 @@ export const inspect = Effect.fnUntraced(function* (
   const root = yield* explain(execute, sql)
   const plan = readPlan(root, tables, tree)
   const planView = viewOf(root, plan, tree.derived)
+  yield* checkDays(planView, sql)
   const [totals, rankings] = [totalsIn(planView), rankingsIn(planView, shown)]
   const usage = usageOf({
     tables,
@@ -151,6 +155,7 @@ export const inspect = Effect.fnUntraced(function* (
     hasTotals: tree.hasTotals,
     totals,
     rankings,
+    greatestFirst: greatestFirstIn(planView, sql),
     summed: summedColumnsIn(planView),
     zoneUse: isLocal || movesWithZone ? "certain" : mayUseZone ? "possible" : showsInstants ? "shown" : "none"
   }

@@ -1,13 +1,15 @@
 // One SELECT over XOS. PostgreSQL plans it, the rows that the plan needs are fetched, and the SQL then runs unchanged.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { refuse } from "../../domain/checked.ts"
 import type { Contract } from "../../domain/contract/Contract.ts"
-import { tablesToDescribe } from "../../domain/sql/describe.ts"
+import { asksForTables, tablesToDescribe } from "../../domain/sql/describe.ts"
 import { checkGuards } from "../../domain/sql/guards.ts"
 import { tooLarge } from "../../domain/sql/limits.ts"
 import { toMistake } from "../../domain/sql/mistakes.ts"
 import { checkMixing, mixingNotes } from "../../domain/sql/mixing.ts"
 import { notesOn } from "../../domain/sql/notes.ts"
+import { checkNullsFirst } from "../../domain/sql/nullsFirst.ts"
 import { type Source, sourcesIn } from "../../domain/sql/sources.ts"
 import { tablesNamed } from "../../domain/sql/tables.ts"
 import { tidySql, wordsIn } from "../../domain/sql/text.ts"
@@ -89,6 +91,7 @@ const answer = Effect.fnUntraced(function* (
   })
   yield* checkGuards(contents, inspection)
   yield* checkMixing(contents, found, inspection)
+  yield* checkNullsFirst(found, inspection.greatestFirst)
 
   const [first, ...others] = yield* onEngine((execute) =>
     compute(execute, { sql, tables, zones }, inspection, contents, limit)
@@ -119,6 +122,8 @@ export const runQuery = Effect.fn("runQuery")(function* (
   options: QueryOptions
 ): Effect.fn.Return<Answer, ToolError, ReadServices> {
   const sql = yield* tidySql(given)
+  if (asksForTables(sql))
+    return yield* refuse('xos_list_resources finds the tables, and "describe a_table, another" lists their columns.')
   const contract = yield* (yield* Catalog).contract
   const described = tablesToDescribe(sql)
   if (described) {

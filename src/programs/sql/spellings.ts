@@ -1,13 +1,16 @@
 // SQL compares text exactly, so 'sent' quietly finds no 'Sent', and 'Nunez' no 'Núñez'. This looks for such near misses.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { mayBeAccented, unaccentedPiece } from "../../domain/query/accents.ts"
+import { refuse } from "../../domain/checked.ts"
+import { hasAccents, mayBeAccented, unaccentedPiece } from "../../domain/query/accents.ts"
 import { type TextTest, textsComparedIn } from "../../domain/sql/expressions.ts"
 import type { Contents } from "../../domain/sql/guards.ts"
 import type { Plan } from "../../domain/sql/plan.ts"
 import { type Column, columnNamed, type Table } from "../../domain/sql/tables.ts"
 import { listed, quote } from "../../domain/text.ts"
-import { quoted, resembles } from "../../domain/values/spelling.ts"
+import { loosely, quoted, resembles } from "../../domain/values/spelling.ts"
+import type { ToolError } from "../../errors/ToolError.ts"
+import type { ReadServices } from "../../layers/services.ts"
 import type { Fetcher, Fetching } from "./fetcher.ts"
 
 interface Compared extends TextTest {
@@ -21,14 +24,21 @@ const MOST_LOOKED_FOR = 4
 
 const isPattern = ({ operator }: TextTest): boolean => operator.includes("~~")
 
+const takesAnyAccents = ({ operator, text }: TextTest): boolean => operator.endsWith("*") && !hasAccents(text)
+
 const piecesOf = (test: TextTest): ReadonlyArray<string> => (isPattern(test) ? test.text.split("%") : [test.text])
 
 const matches = (test: TextTest, value: string): boolean => {
   const stored = test.folding === "lower" ? value.toLowerCase() : test.folding === "upper" ? value.toUpperCase() : value
   if (!isPattern(test)) return stored === test.text
-  const fold = (text: string): string => (test.operator.endsWith("*") ? text.toLowerCase() : text)
+  const fold = (text: string): string =>
+    takesAnyAccents(test) ? loosely(text) : test.operator.endsWith("*") ? text.normalize("NFC").toLowerCase() : text
   return piecesOf(test).every((piece) => fold(stored).includes(fold(piece)))
 }
+
+/** A state or a code has few spellings, so another one is a slip, and the answer would be wrong. */
+const isCode = ({ name, role, values }: Column): boolean =>
+  values !== undefined || role?.endsWith("currency") === true || /_(?:state|kind|code)$/.test(name)
 
 const comparedIn = ({ expressions, scans }: Plan): ReadonlyArray<Compared> => {
   const all = expressions.flatMap(textsComparedIn).flatMap((test) => {
@@ -59,21 +69,24 @@ type Nearby = ReadonlyMap<Compared, ReadonlyArray<string>>
 export const textsNearPatterns = (fetcher: Fetcher, plan: Plan): Fetching<Nearby> =>
   Effect.forEach(
     comparedIn(plan)
-      .filter((one) => isPattern(one) && one.column.isFreeText && one.column.field && mayBeAccented(one.text))
+      .filter((one) => isPattern(one) && !takesAnyAccents(one))
+      .filter((one) => one.column.isFreeText && one.column.field && mayBeAccented(one.text))
       .slice(0, MOST_LOOKED_FOR),
     (one) => Effect.map(storedWith(fetcher, one, unaccentedPiece(one.text)), (stored) => [one, stored] as const),
     { concurrency: MOST_LOOKED_FOR }
   ).pipe(Effect.map((pairs) => new Map(pairs)))
 
+/** Refuses a misspelt state or code. For other text it gives notes. */
 export const spellingNotes = (
   fetcher: Fetcher,
   plan: Plan,
   contents: Contents,
   nearby: Nearby
-): Fetching<ReadonlyArray<string>> => {
+): Effect.Effect<ReadonlyArray<string>, ToolError, ReadServices> => {
   const atHand = ({ column, table }: Compared): ReadonlyArray<string> =>
     textsIn([...(column.values ?? []), ...(contents.get(table) ?? []).map(column.valueIn)])
-  const unmatched = comparedIn(plan).filter((one) => !atHand(one).some((stored) => matches(one, stored)))
+  const compared = comparedIn(plan)
+  const unmatched = compared.filter((one) => !atHand(one).some((stored) => matches(one, stored)))
 
   const noteOn = Effect.fnUntraced(function* (one: Compared, at: number) {
     const { column, table, text } = one
@@ -88,8 +101,17 @@ export const spellingNotes = (
     if (near.some((stored) => matches(one, stored))) return []
     const name = `${table.name}.${column.name}`
     const opening = `No ${one.folding ? `${one.folding}(${name})` : name} is ${isPattern(one) ? "like " : ""}${quote(text)}`
-    if (near.length > 0) return [`${opening}, as case and accents count. XOS has ${quoted(new Set(near), 5)}.`]
-    return column.values ? [`${opening}. Its values are ${listed(column.values)}.`] : []
+    const isLowerCurrency = column.role?.endsWith("currency") && !one.folding && text !== text.toUpperCase()
+    const advice =
+      near.length > 0
+        ? `, as case and accents count. XOS has ${quoted(new Set(near), 5)}.`
+        : isLowerCurrency
+          ? `. A currency's code is in capitals: ${quote(text.toUpperCase())}.`
+          : column.values && `. Its values are ${listed(column.values)}.`
+    if (advice === undefined) return []
+    // `in ('Sent', 'sent')` has the right spelling too.
+    const isHedged = compared.some((other) => other.column === column && near.some((own) => matches(other, own)))
+    return isCode(column) && !isPattern(one) && !isHedged ? yield* refuse(opening + advice) : [opening + advice]
   })
   const missedNotes = [...nearby]
     .filter(([one]) => atHand(one).some((stored) => matches(one, stored)))
