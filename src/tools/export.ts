@@ -14,7 +14,7 @@ export const exportFile: Tool<ReadServices> = defineTool({
   description: "Save every row of an xos_query SELECT as a new spreadsheet.",
   // It changes nothing in XOS, but it does add a file to the export folder.
   annotations: { readOnlyHint: false, destructiveHint: false },
-  input: Schema.Struct({ sql: text(), name: text("x.csv or x.xlsx"), time_zone: TimeZone }),
+  input: Schema.Struct({ sql: text(), name: text("x.xlsx, or x.csv for a program"), time_zone: TimeZone }),
   run: ({ name, sql, time_zone }) =>
     Effect.flatMap(program, ({ exportQuery }) => inNamedZone(exportQuery(sql, name), time_zone))
 })
