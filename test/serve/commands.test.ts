@@ -11,7 +11,7 @@ const refusal = (said) => ({ status: 2, stdout: "", stderr: expect.stringContain
 
 it("what stdio reads at start-up holds nothing of the shared server", () => {
   const files = filesUnder(join(BIN, "../command"))
-  for (const mark of ["oauth-protected-resource", "JWKSNoMatchingKey", "text/event-stream"]) {
+  for (const mark of ["oauth-protected-resource", "ERR_JWKS_NO_MATCHING_KEY", "text/event-stream"]) {
     const holders = files.filter((file) => readFileSync(file, "latin1").includes(mark)).map((file) => basename(file))
     expect(holders, mark).not.toHaveLength(0)
     expect(holders, mark).not.toContain("main.cjs")
