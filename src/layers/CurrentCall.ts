@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Ref from "effect/Ref"
 import type { NotConfirmed } from "../errors/ToolError.ts"
 
-export type Answer = "yes" | NotConfirmed["answer"]
+export type Consent = "yes" | NotConfirmed["answer"]
 
 /** What to do once it is known whether a call's result reached the client. A late cancellation takes a yes back. */
 export type Receipt = (delivered: boolean) => Effect.Effect<void>
@@ -14,7 +14,7 @@ export interface Client {
   /** When its request came, by `steadyMillis`, if the call may have waited since. The client's own clock ran meanwhile. */
   readonly askedAt?: number
   readonly progress: (done: number, total: number | undefined, message: string) => Effect.Effect<void>
-  readonly ask: (question: string) => Effect.Effect<Answer>
+  readonly ask: (question: string) => Effect.Effect<Consent>
   readonly onDelivery: (receipt: Receipt) => Effect.Effect<void>
 }
 

@@ -19,14 +19,14 @@ import { Holds } from "./Holds.ts"
 import { Sender } from "./internal/Sender.ts"
 import { admit, checkRepeats, overtakeWaitingPlans, type Proposal, setOpen } from "./internal/write/admit.ts"
 import { confirm } from "./internal/write/confirm.ts"
-import { type Job, type Reading, run } from "./internal/write/run.ts"
+import { type Job, run, type TimedObservation } from "./internal/write/run.ts"
 import type { Written } from "./internal/write/Trace.ts"
 import { Journal, type JournalError, type Lock } from "./Journal.ts"
 import { Pacer } from "./Pacer.ts"
 import { WriteCount } from "./WriteCount.ts"
 import { WritePolicy } from "./WritePolicy.ts"
 
-export type { Reading, Written }
+export type { TimedObservation, Written }
 
 /** One of a change's writes, with its bound values filled in. */
 export interface ReadyWrite

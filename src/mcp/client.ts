@@ -3,7 +3,7 @@ import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/proto
 import type { ElicitResult, Notification, Request } from "@modelcontextprotocol/sdk/types.js"
 import { ElicitResultSchema } from "@modelcontextprotocol/sdk/types.js"
 import * as Effect from "effect/Effect"
-import type { Answer } from "../layers/CurrentCall.ts"
+import type { Consent } from "../layers/CurrentCall.ts"
 import type { Host } from "../tools/callTool.ts"
 
 // Required and unticked: some clients accept a form by themselves, with its defaults or with nothing.
@@ -16,7 +16,7 @@ const YES_OR_NO = {
 /** Whoever asks decides how long to wait. The SDK would stop at a minute. */
 const NO_TIMEOUT = 2 ** 31 - 1
 
-const answerOf = ({ action, content }: ElicitResult): Answer => {
+const answerOf = ({ action, content }: ElicitResult): Consent => {
   if (action === "accept") return content?.confirm === true ? "yes" : "unticked"
   return action === "decline" ? "declined" : "dismissed"
 }
@@ -37,7 +37,7 @@ export const clientOf = (
     return Effect.ignore(Effect.tryPromise(() => extra.sendNotification({ method: "notifications/progress", params })))
   },
   ask: (question) => {
-    const unasked: Answer = hasPage ? "needs the page" : "cannot ask"
+    const unasked: Consent = hasPage ? "needs the page" : "cannot ask"
     if (!server.getClientCapabilities()?.elicitation?.form) return Effect.succeed(unasked)
     const request = { method: "elicitation/create", params: { message: scrub(question), requestedSchema: YES_OR_NO } }
     return Effect.matchEffect(

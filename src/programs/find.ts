@@ -36,7 +36,7 @@ const MATCHES_SHOWN = 10
 /** XOS filters for the exact text itself. For another spelling it can only narrow the rows down. */
 const MOST_ROWS_READ = { exact: 25 * LARGEST_PAGE, loose: 2 * LARGEST_PAGE - 1 }
 
-interface Search {
+interface ListMatches {
   readonly list: Operation
   readonly matches: ReadonlyArray<Hit>
   readonly sawAll: boolean
@@ -49,7 +49,7 @@ const search = Effect.fnUntraced(function* (
   list: Operation,
   probes: ReadonlyArray<Probe>,
   most: number
-): Effect.fn.Return<Search, ReadError, Rows> {
+): Effect.fn.Return<ListMatches, ReadError, Rows> {
   const each = yield* Effect.forEach(
     probes,
     Effect.fnUntraced(function* (probe) {
@@ -65,8 +65,8 @@ const search = Effect.fnUntraced(function* (
 })
 
 interface Searches {
-  readonly exact: Search
-  readonly loose: Search
+  readonly exact: ListMatches
+  readonly loose: ListMatches
 }
 
 /** `Šimić` and `Łódź` have accents on the very letters that XOS was asked for. So with no match, it is asked for any rows. */
@@ -103,7 +103,7 @@ const listsNamed = (contract: Contract, resources: ReadonlyArray<string>): Check
     )
   })
 
-const noteOn = (searches: ReadonlyArray<Search>, say: (resources: string) => string): Effect.Effect<void> =>
+const noteOn = (searches: ReadonlyArray<ListMatches>, say: (resources: string) => string): Effect.Effect<void> =>
   searches.length > 0 ? note(say(listed(searches.map(({ list }) => list.resource)))) : Effect.void
 
 export const find = Effect.fn("find")(function* (

@@ -17,7 +17,7 @@ export type Fate =
 export type Finding = "untouched" | "done" | "changed" | "blind"
 
 /** What came of an attempt. */
-export type Answer =
+export type AttemptResult =
   | "accepted"
   /** A success without some of the values, or without any. */
   | "partly accepted"
@@ -35,7 +35,7 @@ export type Answer =
 
 export type Event =
   | { readonly found: Finding }
-  | { readonly answer: Answer }
+  | { readonly answer: AttemptResult }
   /** "waited": the pause before a retry is over, or the attempt was held up so long that the reading is out of date. */
   | "waited"
   /** The retries or the time ran out, or the row could not be read. */
@@ -78,7 +78,7 @@ const afterReading = (nature: Nature, fate: Fate, found: Finding): Life => {
   return { fate, next: fate === "not done" ? "send" : "stop" }
 }
 
-const afterAnswer = (nature: Nature, fate: Fate, answer: Answer): Life => {
+const afterAnswer = (nature: Nature, fate: Fate, answer: AttemptResult): Life => {
   switch (answer) {
     case "accepted":
       // XOS answers 204 without checking that anything was deleted.

@@ -118,7 +118,7 @@ export const parseParameters = (operation: Operation, given: Row): Checked<Query
     return [...parameters].sort(([a], [b]) => (a < b ? -1 : 1))
   })
 
-export interface Selection extends Target {
+export interface ListRequest extends Target {
   readonly filter?: Row | undefined
   readonly sort?: ReadonlyArray<string> | undefined
   readonly fields?: ReadonlyArray<string> | undefined
@@ -127,7 +127,7 @@ export interface Selection extends Target {
 }
 
 /** A query with every name checked and every value read. Names of rows, and free text, are still as they were typed. */
-export const parseQuery = (operation: Operation, given: Selection, calendar?: Calendar): Checked<Query> =>
+export const parseQuery = (operation: Operation, given: ListRequest, calendar?: Calendar): Checked<Query> =>
   Either.gen(function* () {
     if (given.archived === "only" && !operation.takes("archived")) {
       const how = rowShape(operation).fields.has("archived_at")

@@ -35,9 +35,9 @@ export interface Conjunct {
   readonly isExact: boolean
 }
 
-type Reading = Omit<Conjunct, "text">
+type Pushable = Omit<Conjunct, "text">
 
-const UNREAD: Reading = { proposals: [], isExact: false }
+const UNREAD: Pushable = { proposals: [], isExact: false }
 const OPERATORS: Readonly<Record<string, Operator>> = {
   "=": "in",
   "= ANY": "in",
@@ -65,7 +65,7 @@ const longestAsciiRun = (pattern: string): string | undefined =>
   (pattern.normalize("NFC").match(/[a-z0-9](?:[a-z0-9 .-]*[a-z0-9])?/gi) ?? []).sort((a, b) => b.length - a.length)[0]
 
 /** A piece that every match holds. ILIKE finds other accents too, unless the pattern has its own. */
-const containing = (column: Column, { operator, right }: Comparison): Reading => {
+const containing = (column: Column, { operator, right }: Comparison): Pushable => {
   const text = /^('.*')::text$/s.exec(right)?.[1]
   const pattern = unquoted(text ?? "")
   const piece =
@@ -75,7 +75,7 @@ const containing = (column: Column, { operator, right }: Comparison): Reading =>
     : UNREAD
 }
 
-const compared = (column: Column, comparison: Comparison): Reading => {
+const compared = (column: Column, comparison: Comparison): Pushable => {
   if (comparison.operator.startsWith("~~")) return containing(column, comparison)
   const operator = OPERATORS[comparison.operator]
   // Text is never pushed as a range: XOS's collation may not be the engine's.
@@ -118,7 +118,7 @@ const floored = (expression: string, spans: ReadonlyArray<string> = []): Floored
 }
 
 /** A comparison of an instant's local day or time, as a range of instants. The margin covers a change of the clocks. */
-const withinDays = (column: Column, { spans, zone }: Floored, comparison: Comparison): Reading => {
+const withinDays = (column: Column, { spans, zone }: Floored, comparison: Comparison): Pushable => {
   const bound = (operator: Operator, local: string, margin: string): Proposal => ({
     column,
     operator,
@@ -131,8 +131,8 @@ const withinDays = (column: Column, { spans, zone }: Floored, comparison: Compar
   return { proposals: proposals ?? [], isExact: false }
 }
 
-const read = (conjunct: string, columnOf: (expression: string | undefined) => Column | undefined): Reading => {
-  const exactly = (column: Column, operator: Operator, value: boolean): Reading =>
+const read = (conjunct: string, columnOf: (expression: string | undefined) => Column | undefined): Pushable => {
+  const exactly = (column: Column, operator: Operator, value: boolean): Pushable =>
     SCALAR.includes(column.type) ? { proposals: [{ column, operator, values: [value] }], isExact: true } : UNREAD
   const [, negated, tested, nullTest] = /^(NOT )?(.*?)( IS NULL| IS NOT NULL)?$/s.exec(unwrapped(conjunct)) ?? []
   const alone = columnOf(tested)

@@ -8,7 +8,7 @@ import { isScalar } from "../values/read.ts"
 import type { Test } from "./pushdown.ts"
 import { type Found, type Read, valuesIn } from "./reads.ts"
 
-export interface Selection {
+export interface TableFetch {
   readonly list: Operation
   readonly tests: ReadonlyArray<Test>
   /** Empty for all. */
@@ -42,7 +42,7 @@ export const selectionsFor = (
   found: Found,
   own: ReadonlyArray<Test>,
   fields: ReadonlyArray<string>
-): ReadonlyArray<Selection> => {
+): ReadonlyArray<TableFetch> => {
   const { list } = scan.table
   const byLinks = by.map(
     ({ from, to }): Test => ({ column: to.column, operator: "in", values: [...valuesIn(found, from)].filter(isScalar) })
@@ -60,7 +60,7 @@ const fieldTestOf = ({ operator, values }: Test): FieldTest => {
   return operator === "contains" ? { operator, value: String(value) } : { operator, value }
 }
 
-export const toQuery = ({ archived, fields, list, sort, tests }: Selection): Query =>
+export const toQuery = ({ archived, fields, list, sort, tests }: TableFetch): Query =>
   queryOf(list, {
     conditions: tests.map((test) => where(list, test.column.source ?? "", fieldTestOf(test))),
     sort: sort ? [{ path: column(list, sort.name), descending: sort.descending }] : [],

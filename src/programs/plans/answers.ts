@@ -12,7 +12,7 @@ import { MOST_WRITES } from "../../domain/plans/steps.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { CurrentCall, unremarked } from "../../layers/CurrentCall.ts"
 import type { ReadServices } from "../../layers/services.ts"
-import type { Answer } from "../sql/query.ts"
+import type { QueryResult } from "../sql/query.ts"
 import type { Planning } from "./chosen.ts"
 import { digestOf } from "./digest.ts"
 
@@ -22,7 +22,7 @@ const engine = lazily(() => import("../sql/query.ts"))
 const MOST_ROWS_RECHECKED = 20 * MOST_WRITES
 
 /** The same for the same rows, in whatever order they came. */
-export const digestOfSources = ({ sources }: Answer): string =>
+export const digestOfSources = ({ sources }: QueryResult): string =>
   digestOf(
     sources
       .flatMap(({ columns, list, rows }) =>
@@ -32,7 +32,7 @@ export const digestOfSources = ({ sources }: Answer): string =>
   )
 
 /** By resource. A derived field can change with another resource's rows, so the row's version stands for it. */
-export const digestsOfStored = ({ sources }: Answer): Readonly<Record<string, string>> =>
+export const digestsOfStored = ({ sources }: QueryResult): Readonly<Record<string, string>> =>
   Object.fromEntries(
     sources.map(({ columns, list, rows }) => {
       const stored = columns.filter(({ source = "" }) => rowShape(list).fields.get(source)?.derived !== true)
@@ -50,7 +50,7 @@ export const ask = (
   { resource }: Operation,
   { asked_at, sql }: Pick<Question, "sql" | "asked_at">,
   limit: number
-): Planning<Answer> =>
+): Planning<QueryResult> =>
   Effect.flatMap(engine, ({ runQuery }) => runQuery(sql, { limit, whole: resource, now: Date.parse(asked_at) }))
 
 /** The digests of the rows that a query gives now. Undefined where that can say nothing against the plan. */
@@ -88,7 +88,7 @@ export const askAgain = Effect.fnUntraced(function* (
       ([name]) => !done.some(({ resource }) => resource === name)
     )
     if (!isComparable && unwritten.length === 0) continue
-    const hasChanged = (now: Answer): boolean => {
+    const hasChanged = (now: QueryResult): boolean => {
       // With the same rows to read, a different answer is only another order among ties.
       if (isComparable) return digestOfSources(now) !== question.sources
       const stored = digestsOfStored(now)

@@ -36,7 +36,7 @@ interface Child {
   readonly row: Row
 }
 
-type Reading<A> = Effect.Effect<A, ToolError, ReadServices>
+type ChildLookup<A> = Effect.Effect<A, ToolError, ReadServices>
 
 /** A child cannot be without its parent, so the field that names it is not nullable. */
 const linksTo = memoise(
@@ -56,7 +56,7 @@ const childrenOf = (
   operation: Operation,
   parents: ReadonlyArray<string>,
   since?: string
-): Reading<ReadonlyArray<Child>> => {
+): ChildLookup<ReadonlyArray<Child>> => {
   const wanted = new Set(parents)
   const conditionFor = ({ field, list }: Link): Condition =>
     since !== undefined && wanted.size > MOST_NAMED && rowShape(list).fields.has("updated_at")

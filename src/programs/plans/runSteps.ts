@@ -22,7 +22,7 @@ import { printsOf } from "../../layers/Holds.ts"
 import { Pacer } from "../../layers/Pacer.ts"
 import { ranOutOfTime } from "../../layers/Reader.ts"
 import type { ReadServices } from "../../layers/services.ts"
-import type { Admitted, Reading } from "../../layers/Writer.ts"
+import type { Admitted, TimedObservation } from "../../layers/Writer.ts"
 import { explained, remarkOn } from "../write/explain.ts"
 import { listRows, observe } from "../write/observe.ts"
 import { type AnswersNow, askAgain } from "./answers.ts"
@@ -144,7 +144,7 @@ export const runSteps = Effect.fnUntraced(function* (
       const stale = write.before === undefined && fate === "not done" ? whyStale(write, answers) : undefined
       if (stale) return yield* new RowChanged({ detail: stale })
       const seen = listed.get(rowKeyOf(operation, write.path) ?? "")
-      const reading: Reading | undefined = seen && { seen: yield* watch(write, seen), at }
+      const reading: TimedObservation | undefined = seen && { seen: yield* watch(write, seen), at }
       const written = yield* perform({
         index,
         write,

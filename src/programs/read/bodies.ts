@@ -23,7 +23,7 @@ export interface Setting extends Pick<PlacedBody, "project"> {
   readonly zone?: string | undefined
 }
 
-interface Reading<A> extends Setting {
+interface ValueToRead<A> extends Setting {
   readonly read: (reader: BodyReader) => Checked<A>
 }
 
@@ -31,7 +31,7 @@ const nameOf = ({ key, list }: Referent): string => `${list.resource}.${key}`
 
 /** Does some readings, with a zone and with the keys for names only if they turn out to need those. */
 const readTogether = Effect.fnUntraced(function* <A>(
-  readings: ReadonlyArray<Reading<A>>
+  readings: ReadonlyArray<ValueToRead<A>>
 ): Effect.fn.Return<ReadonlyArray<Checked<A>>, ToolError, ReadServices> {
   const readAll = (
     clocks: Clocks | undefined,

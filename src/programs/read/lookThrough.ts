@@ -5,7 +5,7 @@ import type { Related } from "../../domain/query/Related.ts"
 import type { ReadError } from "../../layers/Reader.ts"
 import { type Query, Rows } from "../../layers/Rows.ts"
 
-export interface Search {
+export interface RowVisit {
   /** The most rows to read, matching or not. */
   readonly most: number
   readonly related?: Related
@@ -16,7 +16,7 @@ export interface Search {
 /** Looks through a query's rows, archived ones too, at a bounded cost. False if it gave up with rows unread. */
 export const lookThrough = Effect.fnUntraced(function* (
   query: Query,
-  { most, related, visit }: Search
+  { most, related, visit }: RowVisit
 ): Effect.fn.Return<boolean, ReadError, Rows> {
   let read = 0
   yield* Stream.runForEachWhile((yield* Rows).batches({ ...query, archived: "include" }, related), (batch) =>

@@ -62,7 +62,7 @@ export const projectsOfRows = Effect.fnUntraced(function* (
   return (row) => canonicalKey(asText(related.valuesAt(row, path)[0])) || undefined
 })
 
-interface Search {
+interface NameScope {
   readonly path: PathValues
   /** Each row's project is wanted. */
   readonly withProjects: boolean
@@ -72,7 +72,7 @@ interface Search {
 const search = Effect.fnUntraced(function* (
   referent: Referent,
   sought: ReadonlyArray<Sought>,
-  { path, withProjects }: Search
+  { path, withProjects }: NameScope
 ): Effect.fn.Return<ReadonlyArray<Checked<Found>>, ReadError, Rows> {
   const { key, list } = referent
   const handles = handlesOf(list)
@@ -158,7 +158,7 @@ const textOf = ({ name, project }: Sought): string => JSON.stringify([name, proj
 export const resolveWithin = Effect.fnUntraced(function* (
   referent: Referent,
   sought: ReadonlyArray<Sought>,
-  { path = {}, withProjects = sought.some(({ project }) => project !== undefined) }: Partial<Search> = {}
+  { path = {}, withProjects = sought.some(({ project }) => project !== undefined) }: Partial<NameScope> = {}
 ): Effect.fn.Return<(sought: Sought) => Checked<Found>, ReadError, Rows> {
   const different = [...new Map(sought.map((one) => [textOf(one), one])).values()]
   const results = different.length > 0 ? yield* search(referent, different, { path, withProjects }) : []

@@ -18,12 +18,12 @@ import type { ReadServices } from "../../layers/services.ts"
 import { noteCurrencies } from "./currencies.ts"
 import { fromCursor, toCursor } from "./cursor.ts"
 import { checkExcludedIds, WantedIds } from "./knownIds.ts"
-import { authoriseExpanded, draft, type Selection } from "./select.ts"
+import { authoriseExpanded, draft, type ListRequest } from "./select.ts"
 import { mayHaveAccents, provesItself, respell } from "./spelling.ts"
 
 export const DEFAULT_PAGE = 25
 
-export interface PageArguments extends Selection {
+export interface PageArguments extends ListRequest {
   readonly limit?: number | undefined
   readonly cursor?: string | undefined
   readonly expand?: ReadonlyArray<string> | undefined

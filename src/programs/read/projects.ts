@@ -37,7 +37,7 @@ export interface GivenBody {
 
 export type PlacedBody = Pick<GivenBody, "body" | "row" | "project">
 
-type Reading<A> = Effect.Effect<A, ReadError, Rows>
+type ProjectLookup<A> = Effect.Effect<A, ReadError, Rows>
 
 /** Stands for a project that the plan itself creates. No row that exists is in it. */
 const NEW_PROJECT = "a new project"
@@ -107,7 +107,10 @@ const learn = (placing: Placing, project: string | undefined, what: string): voi
 }
 
 /** A write's project is the one that it names; else its row's; else that of the parent that it is given. */
-const place = (operation: Operation, writes: ReadonlyArray<GivenBody>): Reading<ReadonlyArray<Checked<PlacedBody>>> =>
+const place = (
+  operation: Operation,
+  writes: ReadonlyArray<GivenBody>
+): ProjectLookup<ReadonlyArray<Checked<PlacedBody>>> =>
   Effect.gen(function* () {
     const isSent = bodyShape(operation).fields.has(PROJECT)
     const all = writes.map(({ body = {}, project }): Placing => ({ body, project, isClaim: !isSent && !!project }))

@@ -4,7 +4,7 @@ import type { Operation } from "../../domain/contract/Contract.ts"
 import type { Condition } from "../../domain/query/conditions.ts"
 import { type Expansion, expandedPaths, parseExpand } from "../../domain/query/expand.ts"
 import { type FieldPath, ownerOf, valueFieldOf } from "../../domain/query/paths.ts"
-import { parseQuery, pathsIn, type Query, type Selection } from "../../domain/query/query.ts"
+import { type ListRequest, parseQuery, pathsIn, type Query } from "../../domain/query/query.ts"
 import { referentOfId } from "../../domain/values/body.ts"
 import { isName } from "../../domain/values/read.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
@@ -16,7 +16,7 @@ import { resolveNames } from "./names.ts"
 import { noteTaken, respell } from "./spelling.ts"
 import { withCalendar } from "./zone.ts"
 
-export type { Selection }
+export type { ListRequest }
 
 const LOOKUPS_AT_ONCE = 4
 
@@ -54,7 +54,7 @@ const withIds = Effect.fnUntraced(function* (
 /** The query with its values read and its names of rows looked up. Free text is still as it was typed. */
 export const draft = Effect.fnUntraced(function* (
   list: Operation,
-  given: Selection
+  given: ListRequest
 ): Effect.fn.Return<Query, ToolError, ReadServices> {
   yield* (yield* WritePolicy).authorise(list)
   const query = yield* withCalendar((calendar) => parseQuery(list, given, calendar))
@@ -68,7 +68,7 @@ export const draft = Effect.fnUntraced(function* (
 })
 
 /** The query for the rows that a caller describes, with every value, name and spelling settled. */
-export const select = (list: Operation, given: Selection): Effect.Effect<Query, ToolError, ReadServices> =>
+export const select = (list: Operation, given: ListRequest): Effect.Effect<Query, ToolError, ReadServices> =>
   draft(list, given).pipe(
     Effect.tap(checkExcludedIds),
     Effect.flatMap((query) => respell(query, () => true)),

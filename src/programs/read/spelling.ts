@@ -17,8 +17,8 @@ import { findByName } from "./names.ts"
 import {
   absentAmong,
   doubtsIn,
+  type FindValues,
   MOST_ROWS_SEARCHED,
-  type Search,
   type Stored,
   searchIn,
   searchNear,
@@ -81,7 +81,7 @@ type Spellings = Omit<Extract<Condition, { operator: "contains" }>, "operator" |
 const spellingsToFind = Effect.fnUntraced(function* (
   path: FieldPath,
   typed: string,
-  search: Search
+  search: FindValues
 ): Effect.fn.Return<Spellings, ReadError, Rows> {
   const [name, bare] = [nameOf(path), withoutWildcards(typed) || typed]
   const near = mayHaveAccents(path, typed) ? yield* searchNear(bare, search, "page") : undefined
@@ -130,7 +130,7 @@ const respellValues = Effect.fnUntraced(function* (
   query: Query,
   path: FieldPath,
   absent: ReadonlyArray<string>,
-  search: Search
+  search: FindValues
 ) {
   const fits: Fits = new Map(absent.map((typed) => [typed, []]))
   const unfound = (): ReadonlyArray<string> => absent.filter((typed) => fits.get(typed)?.length === 0)

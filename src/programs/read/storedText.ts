@@ -42,9 +42,9 @@ export interface Stored {
 type Amount = "any" | "page" | "all"
 
 /** The values that a field holds on the rows that pass a test. */
-export type Search = (test: Test | undefined, amount: Amount) => Effect.Effect<Stored, ReadError, Rows>
+export type FindValues = (test: Test | undefined, amount: Amount) => Effect.Effect<Stored, ReadError, Rows>
 
-export const searchIn = (query: Query, path: FieldPath): Search => {
+export const searchIn = (query: Query, path: FieldPath): FindValues => {
   const own = { ...path, links: [] }
   // The query's other tests make the search shorter, and some lists cannot be read without them.
   const settled = query.conditions.filter((other) => other.path.links.length === 0 && doubtsIn(other).length === 0)
@@ -67,7 +67,7 @@ export const searchIn = (query: Query, path: FieldPath): Search => {
 /** Of some values, those that no row has. Each request finds at least one that some row has. */
 export const absentAmong = Effect.fnUntraced(function* (
   values: ReadonlyArray<string>,
-  search: Search
+  search: FindValues
 ): Effect.fn.Return<ReadonlyArray<string>, ReadError, Rows> {
   let absent = values
   while (absent.length > 0) {
@@ -79,7 +79,7 @@ export const absentAmong = Effect.fnUntraced(function* (
 })
 
 /** The values that may hold a text under other accents. */
-export const searchNear = (text: string, search: Search, amount: Amount): ReturnType<Search> => {
+export const searchNear = (text: string, search: FindValues, amount: Amount): ReturnType<FindValues> => {
   const piece = unaccentedPiece(text)
   return search(piece === "" ? undefined : { operator: "contains", value: piece }, amount)
 }

@@ -18,13 +18,13 @@ import { Rows } from "../../layers/Rows.ts"
 import type { ReadServices } from "../../layers/services.ts"
 import { WritePolicy } from "../../layers/WritePolicy.ts"
 import { WantedIds } from "./knownIds.ts"
-import { authoriseLinks, type Selection, select } from "./select.ts"
+import { authoriseLinks, type ListRequest, select } from "./select.ts"
 import { callZone } from "./zone.ts"
 
 /** Reads every matching row and totals it. */
 export const totalsResult = Effect.fnUntraced(function* (
   list: Operation,
-  { archived, filter, path, ...given }: TotalsArguments & Pick<Selection, "archived" | "filter" | "path">,
+  { archived, filter, path, ...given }: TotalsArguments & Pick<ListRequest, "archived" | "filter" | "path">,
   limit: number
 ): Effect.fn.Return<Row, ToolError, ReadServices> {
   const [rows, { progress }] = [yield* Rows, yield* CurrentCall]

@@ -6,7 +6,7 @@ import { type Row, sizeOf } from "../../domain/json.ts"
 import { judge } from "../../domain/query/conditions.ts"
 import { Related } from "../../domain/query/Related.ts"
 import { MOST_READ_CHARACTERS, MOST_ROWS, tooLarge } from "../../domain/sql/limits.ts"
-import { isByKey, type Selection, toQuery } from "../../domain/sql/selections.ts"
+import { isByKey, type TableFetch, toQuery } from "../../domain/sql/selections.ts"
 import type { TableRow } from "../../domain/sql/tables.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { CurrentCall, unremarked } from "../../layers/CurrentCall.ts"
@@ -18,22 +18,22 @@ type TableRows = ReadonlyArray<TableRow>
 
 export interface Fetcher {
   /** Pages are fetched as the stream is pulled. */
-  readonly pages: (selection: Selection) => Stream.Stream<TableRows, ToolError>
-  readonly all: (selection: Selection) => Fetching<TableRows>
+  readonly pages: (selection: TableFetch) => Stream.Stream<TableRows, ToolError>
+  readonly all: (selection: TableFetch) => Fetching<TableRows>
   /** `all` would cost nothing. */
-  readonly hasAll: (selection: Selection) => boolean
+  readonly hasAll: (selection: TableFetch) => boolean
   /** Undefined unless the rows come in less than a page. */
-  readonly ifSmall: (selection: Selection) => Fetching<TableRows | undefined>
+  readonly ifSmall: (selection: TableFetch) => Fetching<TableRows | undefined>
 }
 
-const textOf = ({ list, tests, ...rest }: Selection): string =>
+const textOf = ({ list, tests, ...rest }: TableFetch): string =>
   JSON.stringify([list.id, tests.map(({ column, operator, values }) => [column.source, operator, values]), rest])
 
 /** A table that is joined to itself is often asked the same thing twice. */
 const once = <A>(
   asked: Map<string, Fetching<A>>,
-  fetch: (selection: Selection) => Fetching<A>
-): ((selection: Selection) => Fetching<A>) =>
+  fetch: (selection: TableFetch) => Fetching<A>
+): ((selection: TableFetch) => Fetching<A>) =>
   Effect.fnUntraced(function* (selection) {
     const fresh = yield* Effect.cached(fetch(selection))
     const text = textOf(selection)
@@ -47,7 +47,7 @@ export const makeFetcher: Effect.Effect<Fetcher, never, Rows> = Effect.gen(funct
   const tally = yield* Ref.make({ read: 0, kept: 0, characters: 0 })
 
   const admit = Effect.fnUntraced(function* (
-    { archived, fields, list }: Selection,
+    { archived, fields, list }: TableFetch,
     batch: Pick<Batch, "read" | "rows">
   ) {
     const rows = batch.rows.map((row) => narrowed({ operation: list, fields }, row))
@@ -63,14 +63,14 @@ export const makeFetcher: Effect.Effect<Fetcher, never, Rows> = Effect.gen(funct
   })
 
   // What `Rows` would note about archived rows being left out is not true of a table.
-  const batches = (selection: Selection): Stream.Stream<Batch, ToolError> =>
+  const batches = (selection: TableFetch): Stream.Stream<Batch, ToolError> =>
     Stream.provideService(source.batches(toQuery(selection)), CurrentCall, unremarked(call, call.timeZone))
 
   const pages: Fetcher["pages"] = (selection) =>
     Stream.mapEffect(batches(selection), (batch) => admit(selection, batch))
 
   /** A lookup knows other ways to the rows where a list will not filter by its key. It cannot tell archived rows. */
-  const all = Effect.fnUntraced(function* (selection: Selection) {
+  const all = Effect.fnUntraced(function* (selection: TableFetch) {
     const { fields, list, tests } = selection
     const keys = list.takes("archived") ? undefined : tests.find((test) => isByKey(list, test))
     if (!keys) return [...(yield* Stream.runCollect(pages(selection)))].flat()
@@ -80,7 +80,7 @@ export const makeFetcher: Effect.Effect<Fetcher, never, Rows> = Effect.gen(funct
     return yield* admit(selection, { rows: [...found.values()].filter(passes), read: found.size })
   })
 
-  const ifSmall = Effect.fnUntraced(function* (selection: Selection) {
+  const ifSmall = Effect.fnUntraced(function* (selection: TableFetch) {
     const first = yield* Stream.runFoldWhile(
       batches(selection),
       { read: 0, rows: [] as ReadonlyArray<Row> },

@@ -38,7 +38,7 @@ export interface QueryOptions {
   readonly now?: number | undefined
 }
 
-export interface Answer extends Computed {
+export interface QueryResult extends Computed {
   readonly sources: ReadonlyArray<Source>
 }
 
@@ -65,7 +65,7 @@ const answer = Effect.fnUntraced(function* (
   contract: Contract,
   sql: string,
   options: QueryOptions
-): Effect.fn.Return<Answer, ToolError, ReadServices> {
+): Effect.fn.Return<QueryResult, ToolError, ReadServices> {
   const { limit, now = yield* Clock.currentTimeMillis, whole } = options
   const [engine, policy] = [yield* SqlEngine, yield* WritePolicy]
   const tables = tablesNamed(contract, wordsIn(sql))
@@ -120,7 +120,7 @@ const asTooLarge = (error: ToolError): ToolError => {
 export const runQuery = Effect.fn("runQuery")(function* (
   given: string,
   options: QueryOptions
-): Effect.fn.Return<Answer, ToolError, ReadServices> {
+): Effect.fn.Return<QueryResult, ToolError, ReadServices> {
   const sql = yield* tidySql(given)
   if (asksForTables(sql))
     return yield* refuse('xos_list_resources finds the tables, and "describe a_table, another" lists their columns.')
@@ -137,7 +137,10 @@ export const runQuery = Effect.fn("runQuery")(function* (
 })
 
 /** For a file, where a part of the result would pass for the whole. */
-export const runWholeQuery = (sql: string, options: QueryOptions): Effect.Effect<Answer, ToolError, ReadServices> =>
+export const runWholeQuery = (
+  sql: string,
+  options: QueryOptions
+): Effect.Effect<QueryResult, ToolError, ReadServices> =>
   Effect.filterOrFail(
     runQuery(sql, options),
     ({ rowCount }) => rowCount <= options.limit,

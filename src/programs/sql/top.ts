@@ -2,21 +2,21 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { isNeverNull } from "../../domain/contract/shapes.ts"
-import type { Selection } from "../../domain/sql/selections.ts"
+import type { TableFetch } from "../../domain/sql/selections.ts"
 import type { TableRow } from "../../domain/sql/tables.ts"
 import type { Order, Top } from "../../domain/sql/top.ts"
 import { sameValue } from "../../domain/values.ts"
 import type { Fetcher, Fetching } from "./fetcher.ts"
 
 /** `Rows` sorts nulls last. To come first, the rows that have one are a selection of their own. */
-const inOrder = (selection: Selection, order: Order | undefined): ReadonlyArray<Selection> => {
+const inOrder = (selection: TableFetch, order: Order | undefined): ReadonlyArray<TableFetch> => {
   if (!order) return [selection]
   const { column, descending, nullsFirst } = order
   const name = column.source ?? ""
   const sorted = { ...selection, sort: { name, descending } }
   const rulesOutNull = selection.tests.some((test) => test.column === column && test.values[0] !== true)
   if (!nullsFirst || rulesOutNull || isNeverNull(selection.list, name)) return [sorted]
-  const where = (part: Selection, isNull: boolean): Selection => ({
+  const where = (part: TableFetch, isNull: boolean): TableFetch => ({
     ...part,
     tests: [...part.tests, { column, operator: "is_null", values: [isNull] }]
   })
@@ -27,7 +27,7 @@ const inOrder = (selection: Selection, order: Order | undefined): ReadonlyArray<
 export const readTop = (
   fetcher: Fetcher,
   { count, order }: Top,
-  selection: Selection,
+  selection: TableFetch,
   keep: (rows: ReadonlyArray<TableRow>) => Fetching<ReadonlyArray<TableRow>>
 ): Fetching<ReadonlyArray<TableRow>> => {
   const tiesWithLast = (rows: ReadonlyArray<TableRow>, row: TableRow | undefined): boolean => {

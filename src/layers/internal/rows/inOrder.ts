@@ -17,7 +17,7 @@ import { type Demand, type Leg, sortedByXos } from "./sortedByXos.ts"
 import type { Source } from "./source.ts"
 
 /** One query's reading, as the rest of `Rows` provides it. */
-export interface Reading {
+export interface RowSource {
   readonly source: Source
   readonly related: Related
   readonly check: (rows: ReadonlyArray<Row>) => Effect.Effect<Batch, ReadError>
@@ -41,7 +41,7 @@ const MOST_ROWS_SORTED = 120_000
 
 /** Reads all the rows of a leg, and keeps the first `size` of those that are still to come. */
 const sortedHere = Effect.fnUntraced(function* (
-  { related, source, unordered }: Reading,
+  { related, source, unordered }: RowSource,
   { conditions, order }: Leg,
   { here = "alphabetical", nulls, past }: Position,
   size: number
@@ -81,7 +81,7 @@ const sortedHere = Effect.fnUntraced(function* (
 interface Matches extends Stretch, Batch {}
 
 const matchesAt = Effect.fnUntraced(function* (
-  reading: Reading,
+  reading: RowSource,
   from: Position,
   demand: Demand
 ): Effect.fn.Return<Matches, ReadError | OrderNotKept> {
@@ -118,7 +118,7 @@ const startAgain = ({ why }: OrderNotKept): InvalidParams =>
   })
 
 /** Every matching row of a sorted query. */
-export const inOrder = (reading: Reading): Stream.Stream<Batch, ReadError> =>
+export const inOrder = (reading: RowSource): Stream.Stream<Batch, ReadError> =>
   Stream.paginateEffect(START, (from) =>
     (from === START ? Effect.succeed([]) : reading.source.narrowing).pipe(
       Effect.flatMap((narrowing) => matchesAt(reading, from, { size: LARGEST_PAGE, narrowing, isForGood: true })),
@@ -137,7 +137,7 @@ export interface Page {
 }
 
 const fill = Effect.fnUntraced(function* (
-  reading: Reading,
+  reading: RowSource,
   from: Position,
   limit: number
 ): Effect.fn.Return<Page, ReadError | OrderNotKept> {
@@ -169,7 +169,7 @@ const fill = Effect.fnUntraced(function* (
 })
 
 /** Up to `limit` matching rows. If XOS's order fails part of the way into a first page, the page is sorted here instead. */
-export const pageAt = (reading: Reading, from: Position, limit: number): Effect.Effect<Page, ReadError> =>
+export const pageAt = (reading: RowSource, from: Position, limit: number): Effect.Effect<Page, ReadError> =>
   fill(reading, from, limit).pipe(
     Effect.catchIf(
       (error) => error._tag === "OrderNotKept" && isFresh(from),

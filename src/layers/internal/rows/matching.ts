@@ -18,7 +18,7 @@ import { canonicalKey } from "../../../domain/values.ts"
 import { orAbsent, type ReadError, type Reader } from "../../Reader.ts"
 import { cachedSuccess } from "../cachedSuccess.ts"
 import { type Batch, check, type Follow } from "./check.ts"
-import { inOrder, type Reading } from "./inOrder.ts"
+import { inOrder, type RowSource } from "./inOrder.ts"
 import { LARGEST_PAGE, type Lessons, withNulls } from "./requests.ts"
 import { scan } from "./scan.ts"
 import { makeSource } from "./source.ts"
@@ -33,7 +33,7 @@ export interface Lookup {
 }
 
 export interface Matching {
-  readonly readingOf: (query: Query, related: Related) => Effect.Effect<Reading>
+  readonly readingOf: (query: Query, related: Related) => Effect.Effect<RowSource>
   /** Each matching row once, in the query's order if it has one. */
   readonly batches: (query: Query, related: Related) => Stream.Stream<Batch, ReadError>
   readonly lookUp: (lookup: Lookup, keys: ReadonlyArray<string>) => Effect.Effect<ReadonlyMap<string, Row>, ReadError>
@@ -101,7 +101,7 @@ export const makeMatching = (reader: Reader["Type"]): Matching => {
       unordered: (other) => Stream.unwrap(Effect.map(readingOf(other, related), unordered))
     }))
 
-  const unordered = ({ check, related, source }: Reading): Stream.Stream<Batch, ReadError> => {
+  const unordered = ({ check, related, source }: RowSource): Stream.Stream<Batch, ReadError> => {
     const once = onlyOnce(source.key)
     // The next pages are fetched while the references of these are looked up.
     const rounds = related.referents.length > 0 ? Stream.buffer(scan(source), { capacity: 1 }) : scan(source)
@@ -114,7 +114,7 @@ export const makeMatching = (reader: Reader["Type"]): Matching => {
     })
   }
 
-  const ordered = (reading: Reading): Stream.Stream<Batch, ReadError> => {
+  const ordered = (reading: RowSource): Stream.Stream<Batch, ReadError> => {
     const once = onlyOnce(reading.source.key)
     return Stream.map(inOrder(reading), ({ read, rows, unresolved }) => ({
       read,

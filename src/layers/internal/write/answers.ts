@@ -1,7 +1,7 @@
 // What an attempt's error says of whether the write happened.
 import type { Operation } from "../../../domain/contract/Contract.ts"
 import { asArray, asRow, asText, type Row } from "../../../domain/json.ts"
-import type { Answer, Fate } from "../../../domain/plans/life.ts"
+import type { AttemptResult, Fate } from "../../../domain/plans/life.ts"
 import { kindOf } from "../../../domain/plans/rows.ts"
 import { failsAfterWriting } from "../../../domain/xos/refusals.ts"
 import type { ApiProblem } from "../../../errors/ToolError.ts"
@@ -25,7 +25,7 @@ export const isRuling = (operation: Operation, error: SendError, fate: Fate): bo
   (error.status === 409 || error.status === 422) &&
   !failsAfterWriting(operation.id)
 
-const answerToProblem = (operation: Operation, body: Row | undefined, error: ApiProblem, fate: Fate): Answer => {
+const answerToProblem = (operation: Operation, body: Row | undefined, error: ApiProblem, fate: Fate): AttemptResult => {
   const { status } = error
   if (BEFORE_THE_HANDLER.has(status)) return "turned away"
   if (isGatewayStatus(status) || isStillRunning(error)) return "silence"
@@ -39,7 +39,7 @@ const answerToProblem = (operation: Operation, body: Row | undefined, error: Api
   return pointersOf(error).some((pointer) => !(isLate && pointer.startsWith("/values"))) ? "refused" : "failed"
 }
 
-export const answerTo = (operation: Operation, body: Row | undefined, error: SendError, fate: Fate): Answer => {
+export const answerTo = (operation: Operation, body: Row | undefined, error: SendError, fate: Fate): AttemptResult => {
   switch (error._tag) {
     case "ApiProblem":
       return answerToProblem(operation, body, error, fate)

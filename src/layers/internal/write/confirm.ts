@@ -1,7 +1,7 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { NotConfirmed } from "../../../errors/ToolError.ts"
-import { type Answer, CurrentCall } from "../../CurrentCall.ts"
+import { type Consent, CurrentCall } from "../../CurrentCall.ts"
 
 const PATIENCE = Duration.minutes(10)
 
@@ -10,11 +10,11 @@ export const confirm = Effect.fnUntraced(function* (
   question: Effect.Effect<string>
 ): Effect.fn.Return<void, NotConfirmed> {
   const { ask, offTheClock } = yield* CurrentCall
-  const asking = (text: string): Effect.Effect<Answer> =>
+  const asking = (text: string): Effect.Effect<Consent> =>
     Effect.timeoutTo(ask(text), {
       duration: PATIENCE,
       onSuccess: (given) => given,
-      onTimeout: (): Answer => "unanswered"
+      onTimeout: (): Consent => "unanswered"
     })
   const answer = yield* offTheClock(Effect.flatMap(question, asking))
   if (answer !== "yes") return yield* new NotConfirmed({ answer })

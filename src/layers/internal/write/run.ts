@@ -7,7 +7,7 @@ import * as Schedule from "effect/Schedule"
 import { asRow } from "../../../domain/json.ts"
 import { findingOf, type Observation, sameStored } from "../../../domain/plans/findings.ts"
 import type { Outcome, Write } from "../../../domain/plans/format.ts"
-import { type Answer, advance, type Event, type Fate, type Nature, resume } from "../../../domain/plans/life.ts"
+import { type AttemptResult, advance, type Event, type Fate, type Nature, resume } from "../../../domain/plans/life.ts"
 import { droppedFields, ownRowIn } from "../../../domain/plans/replies.ts"
 import { isPreview } from "../../../domain/plans/rows.ts"
 import type { ToolError } from "../../../errors/ToolError.ts"
@@ -26,7 +26,7 @@ const FRESH_MILLIS = 1500
 const MOST_STALE_ANSWERS = 3
 
 /** A reading of a row, and when it was asked for, by `steadyMillis`. */
-export interface Reading {
+export interface TimedObservation {
   readonly seen: Observation
   readonly at: number
 }
@@ -38,7 +38,7 @@ export interface Job extends Subject {
   /** Reads the row. After a delete it is more likely to be gone than there. */
   readonly readRow: (expecting: "there" | "gone") => Effect.Effect<Observation, ToolError>
   /** Spares the first reading, if it is still fresh. */
-  readonly reading: Reading | undefined
+  readonly reading: TimedObservation | undefined
   /** Fails if this process may no longer send. */
   readonly mayGoOn: Effect.Effect<void, ToolError>
   readonly recordIntent: (write: Write) => Effect.Effect<void, ToolError>
@@ -46,7 +46,7 @@ export interface Job extends Subject {
 }
 
 /** A 200 is not enough: XOS drops values, and refuses bulk updates, without an error. */
-const answerToReply = ({ operation }: Job, { before, write }: Trace, { data }: Reply): Answer => {
+const answerToReply = ({ operation }: Job, { before, write }: Trace, { data }: Reply): AttemptResult => {
   const { committed, preview } = asRow(data)
   if (committed === false && preview !== true && !isPreview(operation)) return "ignored"
   const row = ownRowIn(operation, data, before._tag === "Row" ? before.row : undefined)
@@ -73,7 +73,7 @@ export const run = Effect.fnUntraced(function* (job: Job): Effect.fn.Return<Writ
     ...advance({ ...as, mayStillLand: trace.justLostReply }, trace, event)
   })
 
-  const judge = (trace: Trace, { at, seen }: Reading): Trace => {
+  const judge = (trace: Trace, { at, seen }: TimedObservation): Trace => {
     const found = findingOf(operation, trace.write, seen, {
       ...job.circumstances,
       attempted: trace.fate !== "not done"
