@@ -23,7 +23,8 @@ test.each([
   [17723, "a plan is made while its twin is suspended, and applied after that has ended"],
   [17793, "a plan is made after its twin's process crashed, and applied after that has ended"],
   [13863, "a colleague edits a row between two tries at a bulk update"],
-  [16119, "a cancelled undo is suspended with its writes on their way"]
+  [16119, "a cancelled undo is suspended with its writes on their way"],
+  [49569, "a colleague edits a row again while its filter is being run"]
 ])("seed %i breaks no law: %s", async (seed) => {
   expect((await explore(seed, 1)).failing).toEqual([])
 })

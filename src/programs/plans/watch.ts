@@ -15,6 +15,7 @@ import { canonicalKey } from "../../domain/values.ts"
 import type { ToolError } from "../../errors/ToolError.ts"
 import { CurrentCall, unremarked } from "../../layers/CurrentCall.ts"
 import type { ReadServices } from "../../layers/services.ts"
+import { observe } from "../write/observe.ts"
 import type { AnswersNow } from "./answers.ts"
 import { addedUnder } from "./children.ts"
 import { haveLinesChanged, LINES_CHANGED } from "./orderLines.ts"
@@ -82,7 +83,7 @@ export const watchFor = Effect.fnUntraced(function* (
     return (yield* chosenNow(operation, write, { ...selection, filter })).has(key)
   })
 
-  return Effect.fnUntraced(function* (write, seen) {
+  const watch: Watch = Effect.fnUntraced(function* (write, seen) {
     if (seen._tag !== "Row" || isBulkUpdate(operation)) return seen
     const isTouched = hasMoved(write, seen)
     const [unannounced] = isTouched
@@ -98,6 +99,11 @@ export const watchFor = Effect.fnUntraced(function* (
     const stale = whyStale(write, answers)
     if (stale) return { ...seen, objection: stale }
     if (yield* haveLinesChanged(plan, history, operation, write)) return { ...seen, objection: LINES_CHANGED }
-    return (yield* isStillChosen(write, isTouched)) ? seen : { ...seen, objection: LEFT_THE_FILTER }
+    if (!(yield* isStillChosen(write, isTouched))) return { ...seen, objection: LEFT_THE_FILTER }
+    if (!isTouched || !selection?.filter) return seen
+    // Running the filter took requests, and the row's own reading must be the last before its write.
+    const again = yield* observe({ operation, write })
+    return again._tag === "Row" && hasMoved(seen, again) ? yield* watch(write, again) : again
   })
+  return watch
 })
