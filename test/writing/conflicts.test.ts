@@ -159,7 +159,7 @@ describe("undoing", () => {
       conflicts: [
         { id, conflicts: [{ field: "starts_at" }], changed_by: sandbox.row("people", sandbox.colleagueId).full_name }
       ],
-      left: [expect.stringContaining(id)]
+      left: [expect.stringContaining(row("records", 1).title)]
     })
     expect(starts(sandbox)).toEqual(before.with(1, Date.parse(THEIRS)))
   })
