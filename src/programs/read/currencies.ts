@@ -9,7 +9,7 @@ import { pathsIn, type Query } from "../../domain/query/query.ts"
 import { Related } from "../../domain/query/Related.ts"
 import { note } from "../../layers/CurrentCall.ts"
 import { LARGEST_PAGE, Rows } from "../../layers/Rows.ts"
-import { lookThrough } from "./lookThrough.ts"
+import { keepingIn, lookThrough } from "./lookThrough.ts"
 
 /** Null and zero are the same in every currency. */
 const comparesMoney = (test: Condition): boolean =>
@@ -31,7 +31,7 @@ const currenciesAmong = Effect.fnUntraced(
     const isAll = yield* lookThrough(rivals, {
       most: LARGEST_PAGE - 1,
       related,
-      visit: (some) => rows.push(...some) >= 0
+      visit: keepingIn(rows)
     })
     yield* (yield* Rows).follow(related, rows, [currency])
     const codes = new Set(

@@ -13,7 +13,15 @@ export interface RowVisit {
   readonly visit: (rows: ReadonlyArray<Row>) => boolean
 }
 
-/** Looks through a query's rows, archived ones too, at a bounded cost. False if it gave up with rows unread. */
+/** A visit that keeps every row, and goes on while there are at most this many. */
+export const keepingIn =
+  (kept: Array<Row>, most = Number.POSITIVE_INFINITY): RowVisit["visit"] =>
+  (rows) => {
+    kept.push(...rows)
+    return kept.length <= most
+  }
+
+/** Looks through a query's rows, archived ones too, at a bounded cost. False if it read more than `most`. */
 export const lookThrough = Effect.fnUntraced(function* (
   query: Query,
   { most, related, visit }: RowVisit

@@ -29,7 +29,7 @@ import { note } from "../../layers/CurrentCall.ts"
 import type { ReadError } from "../../layers/Reader.ts"
 import { Rows } from "../../layers/Rows.ts"
 import { lacksScope } from "../../layers/XosApi.ts"
-import { lookThrough } from "./lookThrough.ts"
+import { keepingIn, lookThrough } from "./lookThrough.ts"
 
 const MOST_ROWS_SEARCHED = 20_000
 const MOST_NAMES_NOTED = 5
@@ -99,7 +99,7 @@ const search = Effect.fnUntraced(function* (
       const values = [...new Set(sought.flatMap(({ name }) => handleValue(list, handle, name) ?? []))]
       const found: Array<Row> = []
       const query = queryOf(list, { path, conditions: [{ path: handle, operator: "in", values }] })
-      const visit = (rows: ReadonlyArray<Row>): boolean => found.push(...rows) <= MOST_ROWS_SEARCHED
+      const visit = keepingIn(found, MOST_ROWS_SEARCHED)
       yield* lookThrough(query, { most: Number.POSITIVE_INFINITY, related, visit })
       const byValue = groupBy(yield* candidatesIn(found, [handle]), ({ value }) => value)
       return (name: string) => byValue.get(String(handleValue(list, handle, name))) ?? []
@@ -112,7 +112,7 @@ const search = Effect.fnUntraced(function* (
   const texts = chosen.includes(undefined) ? handles.filter(({ field }) => field.kind === "text") : []
   const rows: Array<Row> = []
   const fields = [...[...texts, toProject ?? []].flat().map((one) => rootOf(one).name), ...identifyingFields(list)]
-  const visit = (some: ReadonlyArray<Row>): boolean => rows.push(...some) >= 0
+  const visit = keepingIn(rows)
   const isComplete =
     texts.length === 0 || (yield* lookThrough(queryOf(list, { path, fields }), { most: MOST_ROWS_SEARCHED, visit }))
   if (isComplete) yield* (yield* Rows).follow(related, rows, texts)
