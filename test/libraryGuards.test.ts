@@ -71,6 +71,22 @@ test("XosApi.send refuses a write that the policy allows", async () => {
   expect(writes()).toEqual([])
 })
 
+test("write refuses a read, and counts nothing for it", async () => {
+  const { sandbox } = await world()
+  const confused = defineTool({
+    name: "confused",
+    description: "Takes a read for a write.",
+    annotations: { readOnlyHint: false },
+    input: Schema.Struct({}),
+    run: () => Effect.flatMap(findOperation("projects.list"), (operation) => write(operation, {}))
+  })
+  const settings = { write: ["all"], maxWrites: 5 }
+  const { close, invalid, ok } = await inProcess(sandbox, settings, { toolList: [...tools, confused] })
+  onTestFinished(close)
+  expect(await invalid("confused")).toContain("projects.list is a read")
+  expect((await ok("xos_whoami")).access.writes_left).toBe(5)
+})
+
 test("the HTTP client sends text and bytes whole, and refuses a stream or a form", async () => {
   const { sandbox, writes } = await world()
   const send = (withBody) =>

@@ -58,7 +58,9 @@ export const toFailure = (error: ToolError): Failure => {
     case "OutOfTime":
       return result(
         "out_of_time",
-        `The call's 50 seconds ran out during ${error.during}. Try again, or ask for less at once.`
+        error.during === "a wait for the journal"
+          ? "Another call holds this change in the journal, or has taken it over, so this one stopped. Try again shortly."
+          : `The call's 50 seconds ran out during ${error.during}. Try again, or ask for less at once.`
       )
     case "OutcomeUnknown":
       return result(error.cause ? "api_error" : "outcome_unknown", error.detail, {

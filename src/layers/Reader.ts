@@ -4,6 +4,7 @@ import * as Layer from "effect/Layer"
 import type { Operation } from "../domain/contract/Contract.ts"
 import type { PathValues } from "../domain/contract/routes.ts"
 import { isRow, type Row } from "../domain/json.ts"
+import { inSpan } from "../domain/spans.ts"
 import { BadResponse, type ToolError } from "../errors/ToolError.ts"
 import type { RequestValues, SendError } from "./internal/Sender.ts"
 import { type PolicyError, WritePolicy } from "./WritePolicy.ts"
@@ -34,9 +35,9 @@ export class Reader extends Context.Tag("xos-mcp/Reader")<
     Effect.gen(function* () {
       const [policy, api] = [yield* WritePolicy, yield* XosApi]
 
-      const read: Reader["Type"]["read"] = Effect.fn("Reader.read")(function* (operation, path, query) {
+      const read: Reader["Type"]["read"] = Effect.fnUntraced(function* (operation, path, query) {
         return yield* api.send(yield* policy.authorise(operation), { path, query })
-      })
+      }, inSpan("Reader.read"))
 
       const row: Reader["Type"]["row"] = Effect.fn("Reader.row")(function* (get, path) {
         const { data, etag } = yield* read(get, path)

@@ -10,6 +10,7 @@ import { asText, pick, type Row } from "../domain/json.ts"
 import { nameOf } from "../domain/query/paths.ts"
 import { pathsIn, type Query, queryOf } from "../domain/query/query.ts"
 import { Related } from "../domain/query/Related.ts"
+import { inSpan } from "../domain/spans.ts"
 import { counted } from "../domain/text.ts"
 import { note, steadyMillis } from "./CurrentCall.ts"
 import { type Batch, checkResolved, type Follow } from "./internal/rows/check.ts"
@@ -105,7 +106,7 @@ export class Rows extends Context.Tag("xos-mcp/Rows")<
           return Stream.concat(rows, Stream.execute(Effect.suspend(() => noteUnresolved(unresolved))))
         })
 
-      const page: Rows["Type"]["page"] = Effect.fn("Rows.page")(function* (query, from, limit, related) {
+      const page: Rows["Type"]["page"] = Effect.fnUntraced(function* (query, from, limit, related) {
         const reading = yield* matching.readingOf(query, related ?? relatedFor(query))
         const found = yield* pageAt(reading, from, limit)
         if (from === START && found.after(found.rows.length) === undefined) {
@@ -113,7 +114,7 @@ export class Rows extends Context.Tag("xos-mcp/Rows")<
           yield* noteArchived(query, found.rows.length)
         }
         return found
-      })
+      }, inSpan("Rows.page"))
 
       const projectZones: Rows["Type"]["projectZones"] = Effect.fn("Rows.projectZones")(function* (projects) {
         const [known, now] = [yield* Ref.get(zones), yield* steadyMillis]

@@ -20,9 +20,10 @@ export const asError = (cause: unknown): Error => (cause instanceof Error ? caus
 export const replaceFile = Effect.fnUntraced(function* (
   fs: FileSystem,
   path: string,
-  content: string | Buffer
+  content: string | Buffer,
+  { fsync } = { fsync: true }
 ): Effect.fn.Return<void, Error> {
   const { default: writeFileAtomic } = yield* atomicWriter
   yield* fs.makeDirectory(dirname(path), { recursive: true, mode: PRIVATE_FOLDER })
-  yield* Effect.tryPromise({ try: () => writeFileAtomic(path, content, { mode: PRIVATE_FILE }), catch: asError })
+  yield* Effect.tryPromise({ try: () => writeFileAtomic(path, content, { mode: PRIVATE_FILE, fsync }), catch: asError })
 })

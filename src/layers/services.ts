@@ -24,13 +24,14 @@ import { Reader } from "./Reader.ts"
 import { Rows } from "./Rows.ts"
 import { ShownRows } from "./ShownRows.ts"
 import { SqlEngine } from "./SqlEngine.ts"
+import { Timeouts } from "./Timeouts.ts"
 import { WriteCount } from "./WriteCount.ts"
 import { WritePolicy } from "./WritePolicy.ts"
 import { Writer } from "./Writer.ts"
 import { XosApi } from "./XosApi.ts"
 
 /** One for the process. They hold no credential. */
-export type ServerServices = Catalog | JournalStore | SqlEngine | Exports
+export type ServerServices = Catalog | JournalStore | SqlEngine | Exports | Timeouts
 
 /** One for each caller, over that caller's `Credential` and `WritePolicy`. */
 export type CallerServices =
@@ -51,7 +52,8 @@ export const ServerLayer: Layer.Layer<ServerServices, never, XosConfig | HttpCli
   Catalog.layer,
   JournalStore.layer,
   SqlEngine.layer,
-  Exports.layer
+  Exports.layer,
+  Timeouts.layer
 )
 
 /** What counts a caller's requests and writes. Under `serve` these outlast the caller, and a pacer may be shared. */

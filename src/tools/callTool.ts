@@ -14,7 +14,8 @@ import { toFailure } from "../errors/toFailure.ts"
 import { Catalog } from "../layers/Catalog.ts"
 import { XosConfig } from "../layers/Config.ts"
 import { Credential } from "../layers/Credential.ts"
-import { asCall, CALL_MILLIS, type Client, CurrentCall, millisLeft } from "../layers/CurrentCall.ts"
+import { asCall, CALL_MILLIS, type Client, CurrentCall } from "../layers/CurrentCall.ts"
+import { Timeouts } from "../layers/Timeouts.ts"
 import { WritePolicy } from "../layers/WritePolicy.ts"
 import { isListed, pageToolsOf, type Tool } from "./defineTool.ts"
 
@@ -36,7 +37,7 @@ export interface Host extends Client {
   readonly hasPage?: boolean
 }
 
-export type CallNeeds = XosConfig | Catalog | Credential | WritePolicy
+export type CallNeeds = XosConfig | Catalog | Credential | WritePolicy | Timeouts
 
 /** A tool that minds the deadline has this long after it to say how far it got. */
 const GRACE_MILLIS = 1500
@@ -77,12 +78,13 @@ const checkDenyList: Effect.Effect<void, ToolError, Catalog | WritePolicy> = Eff
   if (denyFault !== undefined) return yield* new InvalidConfiguration({ detail: denyFault })
 })
 
-/** Fails when the call is overdue. It looks again each time, since a wait on a person moves the deadline. */
-const overdue: Effect.Effect<never, OutOfTime> = Effect.flatMap(millisLeft, (left) =>
-  left + GRACE_MILLIS < 1
-    ? new OutOfTime({ during: "the tool's own work" })
-    : Effect.zipRight(Effect.sleep(Math.min(left, CALL_MILLIS / 2) + GRACE_MILLIS), overdue)
-)
+/** Stops work that outlasts the call. A wait on a person moves the deadline, so it is looked at again each time. */
+const unlessOverdue = Effect.fnUntraced(function* <A, R>(work: Effect.Effect<A, ToolError, R>) {
+  const [{ within }, call] = [yield* Timeouts, yield* CurrentCall]
+  const extension = Effect.map(call.millisLeft, (left) => Math.min(left, CALL_MILLIS / 2) + GRACE_MILLIS)
+  const onTimeout = (): OutOfTime => new OutOfTime({ during: "the tool's own work" })
+  return yield* within(work, { duration: yield* extension, extension, onTimeout })
+})
 
 /** Runs a tool, and once more if it wrote nothing and refused a name that a newer contract may know. */
 const runTool = Effect.fnUntraced(function* <R>(tool: Tool<R>, given: unknown) {
@@ -148,7 +150,8 @@ export const callTool = Effect.fnUntraced(function* <R>(
 
   return yield* findTool(tools, name, permissions, hasPage).pipe(
     Effect.flatMap((tool) =>
-      inSpan(asCall(Effect.raceFirst(runTool(tool, given), overdue), host), tool.name).pipe(
+      asCall(unlessOverdue(runTool(tool, given)), host).pipe(
+        inSpan(tool.name),
         Effect.map((body) => toSuccess(tool, body))
       )
     ),

@@ -8,7 +8,7 @@ test.each([
   [
     "secret",
     `token tokens feed_token accessToken token_value signing_secret secret_key password access_code recovery_codes
-    one_time_code device_key api_key share_url signed_uri X-Invitation-Token id_token state_token`
+    one_time_code device_key api_key apikey share_url signed_uri X-Invitation-Token id_token state_token`
   ],
   ["unless given", "code codes url urls link links guest_link tracking_url pin kiosk_pin"],
   [

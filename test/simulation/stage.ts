@@ -9,6 +9,7 @@ import { NO_CLIENT } from "../../src/layers/CurrentCall.ts"
 import { JournalStore } from "../../src/layers/JournalStore.ts"
 import { SqlEngine } from "../../src/layers/SqlEngine.ts"
 import { callerLayer } from "../../src/layers/services.ts"
+import { Timeouts } from "../../src/layers/Timeouts.ts"
 import { createWorld } from "../../src/sandbox/world.ts"
 import { tools } from "../../src/tools/all.ts"
 import { callTool } from "../../src/tools/callTool.ts"
@@ -275,6 +276,7 @@ export const makeStage = Effect.fnUntraced(function* (story, latency) {
     if (known && known.stoppedUntil <= now() && known.apiKey === state.apiKey) return known
     const process = { apiKey: state.apiKey, stoppedAt: 0, stoppedUntil: 0, calls: new Set(), unrecorded: [] }
     const machine = shared.pipe(
+      Context.merge(yield* Layer.build(Timeouts.layer)),
       Context.add(HttpClient.HttpClient, networkOf(process)),
       Context.add(JournalStore, storeOf(process)),
       Context.add(SqlEngine, watchedEngine)

@@ -1,7 +1,7 @@
 import { words } from "../text.ts"
 
 // Each pattern reads a name as lower-case words with one space between them.
-const SECRET = /\b(?:token|secret|password|passcode|passphrase|otp|jwt)s?\b/
+const SECRET = /\b(?:token|secret|password|passcode|passphrase|otp|jwt|apikey)s?\b/
 // `currency_code` and `record_key` are labels. The word before says which codes, keys and addresses let someone in.
 const WAY_IN =
   /\b(?:access|activation|api|auth|authorization|backup|claim|device|download|enrollment|feed|invitation|invite|join|link|login|magic|one time|pairing|private|recovery|reset|security|share|sign in|signed|signing|unlock|upload|verification) (?:code|key|uri|url)s?\b/

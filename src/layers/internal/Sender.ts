@@ -18,6 +18,7 @@ import { toErrorBody } from "../../errors/toFailure.ts"
 import { XosConfig } from "../Config.ts"
 import { Credential } from "../Credential.ts"
 import type { Turn } from "../Pacer.ts"
+import { Timeouts } from "../Timeouts.ts"
 import type { Authorised } from "../WritePolicy.ts"
 import { type ExchangeError, exchange, USER_AGENT } from "./http/exchange.ts"
 import { HEADERS_READ, type Reply, toReply } from "./http/reply.ts"
@@ -56,12 +57,13 @@ export class Sender extends Context.Tag("xos-mcp/Sender")<
   Sender,
   { readonly attempt: (authorised: Authorised, values: RequestValues, turn: Turn) => Effect.Effect<Reply, SendError> }
 >() {
-  static readonly layer: Layer.Layer<Sender, never, XosConfig | Credential | HttpClient> = Layer.effect(
+  static readonly layer: Layer.Layer<Sender, never, XosConfig | Credential | HttpClient | Timeouts> = Layer.effect(
     this,
     Effect.gen(function* () {
       const { baseUrl, locale, timeoutSeconds } = yield* XosConfig
       const credential = yield* Credential
       const client = yield* HttpClient
+      const { within } = yield* Timeouts
       const scrub = (text: string | undefined): string => withoutKey(credential.apiKey, text ?? "")
 
       const send = Effect.fnUntraced(function* (authorised: Authorised, values: RequestValues, turn: Turn) {
@@ -78,8 +80,9 @@ export class Sender extends Context.Tag("xos-mcp/Sender")<
             "user-agent": USER_AGENT
           }
         })
-        const { headers, status, text } = yield* Effect.tapError(exchange(client, request, timeoutSeconds), (error) =>
-          Effect.logDebug(operation.id, toErrorBody(error).detail)
+        const { headers, status, text } = yield* Effect.tapError(
+          exchange(client, request, timeoutSeconds, within),
+          (error) => Effect.logDebug(operation.id, toErrorBody(error).detail)
         )
         yield* turn.report(headers)
         yield* Effect.logDebug(operation.id, status)
@@ -89,10 +92,9 @@ export class Sender extends Context.Tag("xos-mcp/Sender")<
       })
       return Sender.of({
         attempt: (authorised, values, turn) =>
-          inSpan(send(authorised, values, turn), "XosApi.send", {
-            kind: "client",
-            attributes: { "xos.operation": authorised.operation.id }
-          })
+          send(authorised, values, turn).pipe(
+            inSpan("XosApi.send", { kind: "client", attributes: { "xos.operation": authorised.operation.id } })
+          )
       })
     })
   )

@@ -163,6 +163,7 @@ const resultOf = (operation: Operation, write: Write, { data, etag, replayed, ve
 /** One write, from a tool's arguments to its result. */
 export const singleWrite = (operation: Operation, given: WriteArguments): Effect.Effect<Row, ToolError, Services> =>
   Effect.gen(function* () {
+    if (operation.method === "GET") return yield* refuse(`${operation.id} is a read, and this way is for writes.`)
     yield* (yield* WritePolicy).authorise(operation)
     const ifMatch = given.if_match === undefined ? undefined : yield* ifMatchOf(given.if_match)
     const key = operation.method === "POST" ? yield* idempotencyKeyOf(given.idempotency_key ?? randomUUID()) : undefined

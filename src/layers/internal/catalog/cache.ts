@@ -25,5 +25,6 @@ export const readCache = (fs: FileSystem, file: string): Effect.Effect<Cached | 
     return { digest: content.toString("utf8", start), fetchedAt: Option.getOrUndefined(mtime)?.getTime() ?? 0 }
   }).pipe(Effect.orElseSucceed(() => undefined))
 
+/** Not flushed to the disk: one that a power cut tears fails its seal. */
 export const writeCache = (fs: FileSystem, file: string, digest: string): Effect.Effect<void, Error> =>
-  replaceFile(fs, file, seal(digest) + digest)
+  replaceFile(fs, file, seal(digest) + digest, { fsync: false })

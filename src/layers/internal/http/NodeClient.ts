@@ -87,11 +87,13 @@ const roundTrip = (
       const body = decoded(response.on("error", onError))
       const chunks: Array<Buffer> = []
       let size = 0
-      body.on("error", (error) => fail(codeOf(error), "a body that cannot be decompressed", "decoding"))
+      body.on("error", (error) =>
+        fail(codeOf(error), "a body that cannot be decompressed. A proxy may have damaged it", "decoding")
+      )
       body.on("data", (chunk: Buffer) => {
         size += chunk.length
         if (size <= largestBody) return void chunks.push(chunk)
-        fail("", `a body over ${largestBody / 2 ** 20} MB`, "decoding")
+        fail("", `a body over ${largestBody / 2 ** 20} MB. Ask for fewer rows or fields`, "decoding")
         body.destroy()
       })
       body.once("end", () => {

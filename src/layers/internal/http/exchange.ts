@@ -6,6 +6,7 @@ import { asRow, asText } from "../../../domain/json.ts"
 import { VERSION } from "../../../domain/version.ts"
 import { BadResponse, NetworkError, OutOfTime } from "../../../errors/ToolError.ts"
 import { millisLeft } from "../../CurrentCall.ts"
+import type { Within } from "../../Timeouts.ts"
 import { TransportFault } from "./NodeClient.ts"
 
 export const USER_AGENT = `xos-mcp/${VERSION}`
@@ -65,8 +66,7 @@ const faultOf = (cause: unknown): Pick<TransportFault, "stage" | "code" | "messa
 // The platform's error holds the request, and so the key. Only what caused it is kept.
 const fromPlatformError = (host: string, { cause }: HttpClientError): NetworkError | BadResponse => {
   const { code, message, proxy, stage } = faultOf(cause)
-  if (stage === "decoding")
-    return new BadResponse({ detail: `${host} answered with ${message}. Ask for fewer rows or fields.`, cause })
+  if (stage === "decoding") return new BadResponse({ detail: `${host} answered with ${message}.`, cause })
   if (stage === "waiting") {
     const detail = `The connection to ${host} was dropped before the reply was complete. Check the network, then try again.`
     return new NetworkError({ detail, cause })
@@ -81,7 +81,8 @@ const fromPlatformError = (host: string, { cause }: HttpClientError): NetworkErr
 export const exchange = Effect.fnUntraced(function* (
   client: HttpClient,
   request: HttpClientRequest,
-  timeoutSeconds: number
+  timeoutSeconds: number,
+  within: Within = Effect.timeoutFail
 ): Effect.fn.Return<RawResponse, ExchangeError> {
   const left = yield* millisLeft
   const host = (): string => new URL(request.url).host
@@ -91,13 +92,13 @@ export const exchange = Effect.fnUntraced(function* (
       : new NetworkError({
           detail: `The request to ${host()} timed out after ${timeoutSeconds} s. Ask for less at once, or raise --timeout. ${CHECK_THE_NETWORK}`
         })
-  return yield* client.execute(request).pipe(
+  const answered = client.execute(request).pipe(
     Effect.flatMap((response) =>
       Effect.map(response.text, (text) => ({ status: response.status, headers: response.headers, text }))
     ),
     Effect.mapError((error) => fromPlatformError(host(), error)),
     // A write is seen through when its call is cancelled, and must still be able to time out.
-    Effect.interruptible,
-    Effect.timeoutFail({ duration: Math.min(left, timeoutSeconds * 1000), onTimeout: timedOut })
+    Effect.interruptible
   )
+  return yield* within(answered, { duration: Math.min(left, timeoutSeconds * 1000), onTimeout: timedOut })
 })
