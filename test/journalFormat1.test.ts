@@ -83,6 +83,21 @@ describe("what format 1 stored opens whole", () => {
     await ok("xos_create", { resource: "calendars", body, idempotency_key: "an-old-key" })
   })
 
+  test("of two plans that it made with the same create, only the first to be applied goes ahead", async () => {
+    const { folder, serverThen, writes } = await upgraded()
+    const [first, second] = ["plan_mye6xu8h_0000000001", "plan_mye6xu8i_0000000002"]
+    for (const id of [first, second]) {
+      const body = { name: "Twin", time_zone: "UTC" }
+      const write = { step: 1, operation_id: "calendars.create", path: {}, label: null, body, idempotency_key: id }
+      const plan = { v: 1, id, expires_at: "2027-01-03T07:59:52.528Z", writes: [write] }
+      writeFileSync(join(folder, `${id}.json`), JSON.stringify(plan))
+    }
+    const { error, ok } = await serverThen()
+    await ok("xos_apply", { plan_id: first })
+    expect(await error("xos_apply", { plan_id: second })).toMatchObject({ error: "possible_repeat", change_id: first })
+    expect(writes()).toHaveLength(1)
+  })
+
   test("its single write is undone, by the key's successor too", async () => {
     const { run, sandbox, serverThen } = await upgraded()
     await run(["log"])

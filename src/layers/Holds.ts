@@ -45,7 +45,7 @@ export const topicsOfSingle = ({ fingerprint, idempotency_key, likeness }: Write
 type Topics = ReadonlySet<string> | "anything"
 
 /** Format 1 stored no fingerprints. */
-const withFingerprint = <W extends Write>(contract: Contract, write: W): W => {
+export const withFingerprint = <W extends Write>(contract: Contract, write: W): W => {
   const operation = contract.operations.get(write.operation_id)
   return write.fingerprint || !operation || write.withheld ? write : { ...write, ...printsOf(operation, write) }
 }

@@ -243,3 +243,18 @@ test("of two undos planned for one change, the second does not reverse a colleag
   expect(await invalid("xos_apply", { plan_id: second.plan_id })).toContain("Another undo")
   expect(row("records").title).toBe("New")
 })
+
+test("an unanswered update whose row was then edited in another field says how its plan is finished", async () => {
+  const { error, ok, row, sandbox } = await served(ALL_WRITES)
+  const { id } = row("records")
+  const { plan_id } = await ok("xos_plan", { steps: [{ operation_id: "records.update", id, body: { title: "New" } }] })
+  sandbox.setFaults((request) => {
+    if (!isWrite(request)) return undefined
+    sandbox.update("records", id, { description: "A typo mended" })
+    return { kind: "dropBefore" }
+  })
+  expect((await error("xos_apply", { plan_id })).failures[0].detail).toContain("apply with repeat: true")
+  sandbox.setFaults(undefined)
+  await ok("xos_apply", { plan_id, repeat: true })
+  expect(row("records")).toMatchObject({ title: "New", description: "A typo mended" })
+})

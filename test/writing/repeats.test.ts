@@ -340,3 +340,24 @@ describe("XOS replays nothing for a key with no active organization", () => {
     expect(writes()).toEqual([])
   })
 })
+
+describe("following a refusal's advice neither doubles a write nor loses one", () => {
+  test("a create in doubt is not mistaken for its plan's other rows, and is sent by its own plan", async () => {
+    const { error, inject, ok, sandbox } = await served(ALL_WRITES)
+    const { plan_id } = await ok("xos_plan", { steps: creates(3) })
+    inject(isWrite, undefined, { kind: "status", status: 500 })
+    const stopped = await error("xos_apply", { plan_id })
+    expect(stopped.detail).toContain("1 of 3 writes are applied and stay so, and 1 more may be")
+    expect(stopped.failures[0].candidates.map(({ label }) => label)).not.toContain("Site 0")
+    const { detail } = await error("xos_plan", { steps: creates(3) })
+    await ok("xos_apply", JSON.parse(/xos_apply (\{.*?\})/.exec(detail)[1]))
+    expect(named(sandbox).map(({ name }) => name)).toEqual(["Site 0", "Site 1", "Site 2"])
+  })
+
+  test("a plan that repeats only some of another's writes is told to ask for the others", async () => {
+    const { error, ok } = await served(ALL_WRITES)
+    const [short, long] = [await ok("xos_plan", { steps: creates(1) }), await ok("xos_plan", { steps: creates(2) })]
+    await ok("xos_apply", { plan_id: short.plan_id })
+    expect((await error("xos_apply", { plan_id: long.plan_id })).detail).toContain("ask for only those")
+  })
+})

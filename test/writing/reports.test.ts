@@ -1,9 +1,11 @@
 // Law 4, through the built server: what a plan and a result say is so.
 import { readdirSync, readFileSync, rmSync, utimesSync } from "node:fs"
 import { join } from "node:path"
-import { expect, test } from "vitest"
+import { expect, onTestFinished, test } from "vitest"
+import { movableClock } from "../support/clock.ts"
 import { ALL_WRITES, filesUnder, UNLIMITED } from "../support/connect.ts"
-import { applied, isWrite, SHIFT_LOAD_IN, served } from "../support/harness.ts"
+import { applied, CALENDAR, isWrite, SHIFT_LOAD_IN, served } from "../support/harness.ts"
+import { inProcess } from "../support/inProcess.ts"
 import { until } from "../support/raw.ts"
 
 const idsOf = (rows) => ({ id: rows.map(({ id }) => id) })
@@ -192,4 +194,63 @@ test("free text about people stays out of the journal", async () => {
     .map((file) => readFileSync(file, "utf8"))
     .join("")
   expect([stored.includes("Private"), stored.includes("Work words")]).toEqual([false, true])
+})
+
+/** A plan of one write, whose process died while XOS was still working on it. */
+const killedInFlight = async (step) => {
+  const server = await served(ALL_WRITES)
+  const { id } = server.row("records")
+  const { plan_id } = await server.ok("xos_plan", { steps: [{ ...step, id }] })
+  const doomed = await server.start(ALL_WRITES)
+  server.inject(isWrite, { kind: "stall", ms: 600_000, when: "before" })
+  const applying = doomed.call("xos_apply", { plan_id })
+  await until(() => server.writes().length === 1)
+  process.kill(doomed.pid, "SIGKILL")
+  await applying
+  return { ...server, id, plan_id }
+}
+
+test.each([
+  ["records.update", { shift: SHIFT_LOAD_IN.shift }],
+  ["records.delete", {}]
+])("an undo does not pass over a %s that has no answer and may still land", async (operation_id, rest) => {
+  const { id, ok, plan_id } = await killedInFlight({ operation_id, ...rest })
+  expect(await applied(ok, { undo: plan_id })).toMatchObject({
+    writes: 0,
+    irreversible: [{ operation_id, id, why: expect.stringContaining("may still land") }],
+    left: [expect.stringContaining("plan the undo again")]
+  })
+  expect((await ok("xos_history", {})).changes).toMatchObject([
+    { state: "unknown", undoable: true, summary: expect.stringContaining("0 of 1 writes applied, and 1 more may be") }
+  ])
+})
+
+test("an unanswered write that has not landed in five minutes leaves its undo nothing to tell", async () => {
+  const { home, plan_id, sandbox } = await killedInFlight({
+    operation_id: "records.update",
+    shift: SHIFT_LOAD_IN.shift
+  })
+  const around = movableClock({ startAt: Date.now() + 301_000 }).layer
+  const folders = { cache: home, state: join(home, "state", "xos-mcp") }
+  const afterwards = await inProcess(sandbox, { write: ["all"], folders }, { around })
+  onTestFinished(afterwards.close)
+  expect(await afterwards.ok("xos_plan", { undo: plan_id })).toMatchObject({ writes: 0, irreversible: [] })
+})
+
+test("a plan whose rows already have its values says that it changed nothing", async () => {
+  const { ok } = await served(ALL_WRITES, { rateLimit: UNLIMITED })
+  const twin = await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
+  const first = await ok("xos_plan", { steps: [SHIFT_LOAD_IN] })
+  expect((await ok("xos_apply", { plan_id: first.plan_id })).notes).toBeUndefined()
+  expect(await ok("xos_apply", { plan_id: twin.plan_id })).toMatchObject({
+    applied: 120,
+    notes: [expect.stringContaining("For 120 writes counted as applied, something else had already")]
+  })
+})
+
+test("a write that times out is not told to ask for less", async () => {
+  const { error, sandbox } = await served([...ALL_WRITES, "--timeout", "1"])
+  sandbox.setFaults((request) => (isWrite(request) ? { kind: "stall", ms: 600_000, when: "after" } : undefined))
+  const { detail } = await error("xos_create", { resource: "calendars", body: CALENDAR })
+  expect(detail).toContain("timed out after 1 s. If XOS is just slow, raise --timeout.")
 })

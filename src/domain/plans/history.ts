@@ -83,6 +83,8 @@ export const isStuck = (record: WriteRecord): boolean => {
   return fateOf(record) === "in doubt" || (progressOf(record) === "failed" && error !== "network_error" && status < 500)
 }
 
+export const hasStuckWrite = (history: History): boolean => HashMap.some(history, isStuck)
+
 /** How far a change has got. If this moves, an undo that was planned earlier is out of date. */
 export const extentOf = (history: History): { readonly writes: number; readonly attempts: number } => {
   const records = [...HashMap.values(history)]

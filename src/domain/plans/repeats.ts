@@ -3,22 +3,21 @@ import { PossibleRepeat } from "../../errors/ToolError.ts"
 import { requiredFieldsOf } from "../contract/body.ts"
 import type { Contract, Operation } from "../contract/Contract.ts"
 import { asText, isRow, omit, pick } from "../json.ts"
-import { quote } from "../text.ts"
 import { canonicalKey, microsOf } from "../values.ts"
+import { adviceOn } from "./advice.ts"
 import { sameStored } from "./findings.ts"
 import type { Write } from "./format.ts"
 import {
   fateOf,
   type History,
   hasHappened,
-  isStuck,
+  hasStuckWrite,
   mayHaveHappened,
   recordOf,
   recordsOf,
   valuesLeftBy,
   type WriteRecord
 } from "./history.ts"
-import { isPlanId } from "./ids.ts"
 import { isPreview, kindOf, rowKeyOf } from "./rows.ts"
 
 /** An agent that asks again rarely words these the same way. */
@@ -109,8 +108,6 @@ export const fieldsWrittenBy = ({ body = {}, withheld = [] }: Write): ReadonlyAr
   ...withheld
 ]
 
-const hasStuckWrite = (history: History): boolean => recordsOf(history).some(([, record]) => isStuck(record))
-
 /** Its attempt is over, and nobody knows what came of it. */
 const isUncertain = (record: WriteRecord): boolean => record.outcome?.outcome === "unknown"
 
@@ -174,25 +171,6 @@ export const repeatOfSingle = (
   if (hasHappened(record))
     return change.state === "undone" ? undefined : { change, position: 0, of: "a write that happened" }
   return { change, position: 0, of: fateOf(record) === "in doubt" ? "a write in doubt" : "a write that may have" }
-}
-
-/** What happened to the earlier change, and how to finish it. */
-const adviceOn = ({ change: { history, id, planned, state }, of }: Repeat): string => {
-  const override = "If it really is to be done again, pass repeat: true."
-  if (of === "a write in doubt")
-    return "That write is in doubt: it may stand, and no key protects it. Look for it in XOS. If it is not there, pass repeat: true."
-  const { intent, outcome } = recordOf(history, 0)
-  if (!isPlanId(id)) {
-    return of === "a write that happened"
-      ? `That write happened${outcome?.id ? ` (row ${outcome.id})` : ""}, though its result may not have reached you. ${override}`
-      : `That write is still running, or its answer was lost. ${intent ? `To finish it, repeat that call with idempotency_key ${quote(intent.idempotency_key, 300)}: XOS then does it only if it has not yet.` : "Wait for its result."} ${override}`
-  }
-  const applied = recordsOf(history).filter(([, record]) => hasHappened(record)).length
-  if (applied === planned.length) return `All of its writes are applied. ${override}`
-  const resume = `xos_apply {"plan_id": "${id}"}, which repeats nothing`
-  const canBeMended = `One of them failed. If that can be mended, finish it with ${resume}; or plan`
-  const finish = state !== "going" ? "Plan" : hasStuckWrite(history) ? canBeMended : `Finish it with ${resume}; or plan`
-  return `${applied} of its ${planned.length} writes are applied. ${finish} only what is left, or reverse it with xos_plan {"undo": "${id}"}. ${override}`
 }
 
 export const refusalFor = (repeats: ReadonlyArray<Repeat>): PossibleRepeat | undefined => {

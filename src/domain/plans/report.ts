@@ -12,6 +12,9 @@ export const countsOf = (history: History, writes: number): Counts => {
   return counts
 }
 
+/** To follow a count of applied writes, which alone would suggest that the rest did not happen. */
+export const andUnknown = ({ unknown }: Counts): string => (unknown > 0 ? `, and ${unknown} more may be` : "")
+
 /** Where a whole plan stands, earlier applies included. */
 export const reportOf = (
   plan: Plan,

@@ -2,7 +2,7 @@
 import { groupBy, type Row } from "../json.ts"
 import { counted } from "../text.ts"
 import { fateOf, hasHappened, mayHaveHappened, type RecordedChange, recordsOf } from "./history.ts"
-import { countsOf } from "./report.ts"
+import { andUnknown, countsOf } from "./report.ts"
 
 export type ChangeState = "applied" | "unfinished" | "failed" | "unknown" | "undone" | "partly undone"
 
@@ -59,7 +59,7 @@ export const summaryOf = (change: RecordedChange): ChangeSummary | undefined => 
         : `${counted(own.length, "row")}${label ? `, such as ${JSON.stringify(label)}` : ""}`
     return `${operation}${fields.length > 0 ? ` (${fields.join(", ")})` : ""}: ${rows}`
   })
-  const applied = header && countsOf(history, header.write_count).applied
+  const counts = countsOf(history, header?.write_count ?? 0)
   return {
     change_id: id,
     at: first.at,
@@ -67,7 +67,9 @@ export const summaryOf = (change: RecordedChange): ChangeSummary | undefined => 
     summary: [
       ...(header?.undoes ? [`Undo of ${header.undoes}`] : []),
       ...parts,
-      ...(header && applied !== header.write_count ? [`${applied} of ${header.write_count} writes applied`] : [])
+      ...(header && counts.applied !== header.write_count
+        ? [`${counts.applied} of ${header.write_count} writes applied${andUnknown(counts)}`]
+        : [])
     ].join("; "),
     reason: header?.reason ?? null,
     client: first.client ?? null

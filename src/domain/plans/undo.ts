@@ -107,10 +107,25 @@ const verdictOn = (done: Reversible, now: Observation, me: string | undefined): 
 export const rowKeyIn = ({ inverse, operation, path }: Reversible): string =>
   rowKeyOf(kindOf(operation) === "create" ? inverse : operation, path) ?? ""
 
+/** How long a request may still be on its way, held up in XOS, in a gateway or in a suspended process. */
+const LANDING_MILLIS = 5 * 60_000
+
+/** Its row shows nothing to reverse, but that is no proof while XOS may still be working on it. */
+export const unsettledIn = (nothingToDo: ReadonlyArray<Reversible>, now: number): ReadonlyArray<Irreversible> =>
+  nothingToDo
+    .filter(({ record }) => !hasHappened(record) && now - Date.parse(record.intent.at) < LANDING_MILLIS)
+    .map(({ operation, path }) => ({
+      operation_id: operation.id,
+      id: targetIdOf(operation, path),
+      why: "it has no answer yet and may still land, though its row does not show it: plan the undo again in 5 minutes"
+    }))
+
 export interface Undo {
   readonly writes: ReadonlyArray<Proposed>
   readonly conflicts: ReadonlyArray<LeftAlone>
   readonly irreversible: ReadonlyArray<Irreversible>
+  /** Writes whose rows are already as they were before. */
+  readonly nothingToDo: ReadonlyArray<Reversible>
 }
 
 /** `rowsNow` has each row by `rowKeyIn`. */
@@ -123,7 +138,8 @@ export const draftUndo = (
   const undo = {
     writes: [] as Array<Proposed>,
     conflicts: [] as Array<LeftAlone>,
-    irreversible: [] as Array<Irreversible>
+    irreversible: [] as Array<Irreversible>,
+    nothingToDo: [] as Array<Reversible>
   }
   /** Rows that stay as they are, and the ids that they refer to: deleting a parent would take them with it. */
   const kept = new Set<unknown>()
@@ -140,7 +156,10 @@ export const draftUndo = (
     const verdict: Verdict = isParentOfKept
       ? { _tag: "Conflict", why: "a row that is left alone refers to it" }
       : verdictOn(done, rows.get(key) ?? BLIND, me)
-    if (verdict._tag === "Nothing to do") continue
+    if (verdict._tag === "Nothing to do") {
+      undo.nothingToDo.push(done)
+      continue
+    }
     const draft =
       verdict._tag === "Write"
         ? draftWrite(inverse, { path: kindOf(operation) === "delete" ? {} : path, body: verdict.body }, verdict.against)

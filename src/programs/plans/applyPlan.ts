@@ -15,11 +15,13 @@ import {
 } from "../../domain/plans/history.ts"
 import { isPlanId } from "../../domain/plans/ids.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
-import { type Counts, reportOf } from "../../domain/plans/report.ts"
-import { quote } from "../../domain/text.ts"
+import { andUnknown, type Counts, reportOf } from "../../domain/plans/report.ts"
+import { counted, quote } from "../../domain/text.ts"
 import { InvalidParams, PlanFailed, PossibleRepeat, type ToolError } from "../../errors/ToolError.ts"
 import { toErrorBody } from "../../errors/toFailure.ts"
 import { Catalog } from "../../layers/Catalog.ts"
+import { note } from "../../layers/CurrentCall.ts"
+import { withFingerprint } from "../../layers/Holds.ts"
 import { Journal } from "../../layers/Journal.ts"
 import type { Services } from "../../layers/services.ts"
 import { Writer } from "../../layers/Writer.ts"
@@ -31,23 +33,34 @@ const AGAIN = "Call xos_apply again with the same plan_id: it goes on from here 
 
 const invalid = (message: string): InvalidParams => new InvalidParams({ message })
 
-const afterFailure = ({ id, on_failure, writes }: Plan, { applied, not_attempted }: Counts): ReadonlyArray<string> => {
+const afterFailure = ({ id, on_failure, writes }: Plan, counts: Counts): ReadonlyArray<string> => {
+  const { applied, not_attempted, unknown } = counts
   const hasStopped = on_failure !== "continue"
   const how = hasStopped ? "The plan stopped at a failure" : "The plan went on past its failures"
   return [
-    `${how}; ${applied} of ${writes.length} writes are applied and stay so.`,
+    `${how}; ${applied} of ${writes.length} writes are applied and stay so${andUnknown(counts)}.`,
     hasStopped && not_attempted > 0
-      ? `Applying again sends that step's untried writes first, then retries the failure; do so only if the rest is still wanted.`
+      ? "Applying again sends that step's untried writes first, then retries the failure unless it is in doubt; do so only if the rest is still wanted."
       : "If the cause can be mended, applying again goes on from here; otherwise report it.",
-    ...(applied > 0 ? [`xos_plan {"undo": "${id}"} reverses what can be reversed.`] : [])
+    ...(applied + unknown > 0 ? [`xos_plan {"undo": "${id}"} reverses what can be reversed.`] : [])
   ]
 }
 
 const inOtherHands = (plan: Plan, history: History): Row => ({
   ...reportOf(plan, history, []),
   complete: false,
-  detail: `Another call is applying this plan. ${AGAIN}`
+  detail: `Another call has taken this plan in hand, to apply or to undo it. Unless it is being undone: ${AGAIN}`
 })
+
+/** They count as applied, which alone would suggest that this plan changed their rows. */
+const noteAlreadyDone = (history: History): Effect.Effect<void> => {
+  const count = recordsOf(history).filter(([, { outcome }]) => outcome?.already).length
+  return count === 0
+    ? Effect.void
+    : note(
+        `For ${counted(count, "write")} counted as applied, something else had already made the same change. This plan did not make it again, and its undo will not reverse it.`
+      )
+}
 
 export const findPlan = Effect.fnUntraced(function* (id: string): Effect.fn.Return<Plan, ToolError, Journal> {
   const unknown = `Unknown plan_id ${quote(id)}. Pass one that xos_plan gave you. xos_history lists those that have begun.`
@@ -123,7 +136,11 @@ const pendingIn = Effect.fnUntraced(function* (
     return yield* new PlanFailed({ detail, report: reportOf(plan, history, []) })
   }
   return yield* Effect.forEach(left, ([index, write]) =>
-    Effect.map(contract.findOperation(write.operation_id), (operation) => ({ index, operation, write }))
+    Effect.map(contract.findOperation(write.operation_id), (operation) => ({
+      index,
+      operation,
+      write: write.bind ? write : withFingerprint(contract, write)
+    }))
   )
 })
 
@@ -155,7 +172,9 @@ export const applyPlan = Effect.fn("applyPlan")(function* (
   const { failures, pause } = yield* runSteps({ ...admitted, plan, repeat }, pending)
   // A process that was suspended wakes up with a view of the plan that is out of date.
   if (!(yield* lock.isHeld)) return inOtherHands(plan, yield* journal.history(id))
-  const report = reportOf(plan, yield* admitted.history, failures)
+  const history = yield* admitted.history
+  const report = reportOf(plan, history, failures)
+  yield* noteAlreadyDone(history)
   if (failures.length > 0) {
     const detail = [afterFailure(plan, report), pause ?? []].flat().join(" ")
     return yield* new PlanFailed({ detail, report })

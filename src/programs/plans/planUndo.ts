@@ -1,3 +1,4 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as HashMap from "effect/HashMap"
 import { groupBy, type Row } from "../../domain/json.ts"
@@ -6,7 +7,7 @@ import { extentOf, type History } from "../../domain/plans/history.ts"
 import { isPlanId } from "../../domain/plans/ids.ts"
 import { type Reversible, reversalOf } from "../../domain/plans/reversal.ts"
 import { kindOf, targetIdOf } from "../../domain/plans/rows.ts"
-import { draftUndo, rowKeyIn } from "../../domain/plans/undo.ts"
+import { draftUndo, rowKeyIn, unsettledIn } from "../../domain/plans/undo.ts"
 import { leavesOf } from "../../domain/review/leaves.ts"
 import { counted, quote } from "../../domain/text.ts"
 import { canonicalKey } from "../../domain/values.ts"
@@ -88,7 +89,12 @@ export const planUndo = Effect.fn("planUndo")(function* (
   yield* Effect.forEach(new Set(reversible.map(({ inverse }) => inverse)), authorise)
 
   const undo = draftUndo(reversible, yield* rowsNow(reversible), (yield* journal.owner)?.person_id)
-  const irreversible = [...(yield* unknownPart(changeId, history)), ...reversal.irreversible, ...undo.irreversible]
+  const irreversible = [
+    ...(yield* unknownPart(changeId, history)),
+    ...reversal.irreversible,
+    ...undo.irreversible,
+    ...unsettledIn(undo.nothingToDo, yield* Clock.currentTimeMillis)
+  ]
   const editors = [...new Set(undo.conflicts.flatMap(({ changed_by }) => changed_by ?? []))].slice(
     0,
     MOST_NAMES_LOOKED_UP

@@ -11,7 +11,7 @@ import {
   withBoundValues
 } from "../../domain/plans/bindings.ts"
 import type { Plan, Write } from "../../domain/plans/format.ts"
-import { fateOf, type History, mayHaveHappened, recordOf } from "../../domain/plans/history.ts"
+import { fateOf, type History, mayHaveHappened, recordOf, recordsOf } from "../../domain/plans/history.ts"
 import type { Fate } from "../../domain/plans/life.ts"
 import type { Proposed } from "../../domain/plans/preview.ts"
 import { kindOf, rowKeyOf, targetIdOf } from "../../domain/plans/rows.ts"
@@ -114,7 +114,8 @@ export const runSteps = Effect.fnUntraced(function* (
   const fail = Effect.fnUntraced(function* ({ operation, write }: Proposed, error: ToolError) {
     const why = pauseFor(error, yield* millisLeft)
     if (why !== undefined) return yield* pause(why)
-    const { change_id: _, idempotency_key: __, ...body } = toErrorBody(yield* explained(operation, write, error))
+    const made = recordsOf(yield* run.history).flatMap(([, { outcome }]) => outcome?.id ?? [])
+    const { change_id: _, idempotency_key: __, ...body } = toErrorBody(yield* explained(operation, write, error, made))
     const failure = {
       step: write.step,
       operation_id: operation.id,

@@ -55,12 +55,14 @@ const newestSiblings = (
 const candidatesFor = (
   create: Operation,
   write: Write,
-  since: number
+  since: number,
+  accountedFor: ReadonlyArray<string>
 ): Effect.Effect<ReadonlyArray<Row> | undefined, never, ReadServices> =>
   Effect.map(newestSiblings(create, write), (rows) => {
     const body = write.body ?? {}
     return rows
-      ?.map((row) => ({ row, differs: valuesMissingFrom(create, body, row) }))
+      ?.filter((row) => !accountedFor.includes(String(row[keyOf(create) ?? "id"])))
+      .map((row) => ({ row, differs: valuesMissingFrom(create, body, row) }))
       .filter(({ differs, row }) => differs.length <= (madeAt(row) < since ? 0 : Object.keys(body).length / 2))
       .sort((a, b) => a.differs.length - b.differs.length)
       .slice(0, MOST_CANDIDATES)
@@ -72,11 +74,12 @@ const candidatesFor = (
       }))
   })
 
-/** Adds who changed the row, or which rows an uncertain create may have made. */
+/** Adds who changed the row, or which rows an uncertain create may have made. The change's other writes made `accountedFor`. */
 export const explained = Effect.fnUntraced(function* (
   operation: Operation,
   write: Write,
-  error: ToolError
+  error: ToolError,
+  accountedFor: ReadonlyArray<string> = []
 ): Effect.fn.Return<ToolError, never, ReadServices> {
   if (error._tag === "RowChanged") {
     const changedBy = error.changedBy && (yield* personName(operation.contract, error.changedBy))
@@ -84,7 +87,7 @@ export const explained = Effect.fnUntraced(function* (
     return new RowChanged({
       conflicts: error.conflicts,
       changedBy,
-      detail: `Nothing was sent for it. ${error.detail}${who}`
+      detail: `It was not written. ${error.detail}${who}`
     })
   }
   if (error._tag !== "OutcomeUnknown" || kindOf(operation) !== "create" || error.idempotencyKey !== undefined)
@@ -92,7 +95,8 @@ export const explained = Effect.fnUntraced(function* (
   const candidates = yield* candidatesFor(
     operation,
     write,
-    (timeOfChange(error.changeId ?? "") ?? 0) - CLOCK_MARGIN_MILLIS
+    (timeOfChange(error.changeId ?? "") ?? 0) - CLOCK_MARGIN_MILLIS,
+    accountedFor
   )
   const found =
     candidates === undefined

@@ -90,7 +90,7 @@ export const exchange = Effect.fnUntraced(function* (
     left < timeoutSeconds * 1000
       ? new OutOfTime({ during: "a request" })
       : new NetworkError({
-          detail: `The request to ${host()} timed out after ${timeoutSeconds} s. Ask for less at once, or raise --timeout. ${CHECK_THE_NETWORK}`
+          detail: `The request to ${host()} timed out after ${timeoutSeconds} s. ${request.method === "GET" ? "Ask for less at once, or raise" : "If XOS is just slow, raise"} --timeout. ${CHECK_THE_NETWORK}`
         })
   const answered = client.execute(request).pipe(
     Effect.flatMap((response) =>

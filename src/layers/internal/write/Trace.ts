@@ -133,6 +133,17 @@ const notApplied = ({ changeId, operation }: Subject, { fate, latest, reply, wri
   return new NotApplied({ operation: operation.id, changeId, detail, fields, data })
 }
 
+/** Only the row's new version stops a planned write that went unanswered, so applying again never gets past it. */
+const mayHaveBeenReversed = (subject: Subject, trace: Trace): boolean => {
+  const { isConflict, latest, write } = trace
+  const isPlannedEdit = write.step !== undefined && subject.operation.method !== "POST"
+  const isStillMeant = latest._tag === "Row" && latest.objection === undefined
+  return isConflict && isPlannedEdit && isStillMeant && conflictOf(subject, trace).conflicts?.length === 0
+}
+
+const MAY_HAVE_BEEN_REVERSED =
+  "The write got no answer, and the row has its old values but has been edited since: either it never landed, or someone reversed it. It is not sent again unless you apply with repeat: true, which also resends any write of this plan that is in doubt."
+
 const unknown = (subject: Subject, trace: Trace): OutcomeUnknown => {
   const { error, fate, isConflict, write } = trace
   const { changeId, nature, operation } = subject
@@ -145,6 +156,7 @@ const unknown = (subject: Subject, trace: Trace): OutcomeUnknown => {
     const detail = `${failure?.detail ?? earlier} The write or part of it may have happened, so it is not sent again. Look for it in XOS; if it is not there, repeat the call with repeat: true.${write.step ? " If it is there, make a new plan of only the writes that are left." : ""}`
     return new OutcomeUnknown({ ...about, detail, cause: failure })
   }
+  if (mayHaveBeenReversed(subject, trace)) return new OutcomeUnknown({ ...about, detail: MAY_HAVE_BEEN_REVERSED })
   const why =
     isConflict || !error ? `${conflictOf(subject, trace).detail} It is not sent again.` : toErrorBody(error).detail
   const canReplay = operation.method === "POST" && !isConflict
