@@ -19,7 +19,7 @@ import { noteCurrencies } from "./currencies.ts"
 import { fromCursor, toCursor } from "./cursor.ts"
 import { checkExcludedIds, WantedIds } from "./knownIds.ts"
 import { authoriseExpanded, draft, type ListRequest } from "./select.ts"
-import { mayHaveAccents, provesItself, respell } from "./spelling.ts"
+import { isPlainText, mayHaveAccents, noteSpellingsIn, provesItself, respell } from "./spelling.ts"
 
 export const DEFAULT_PAGE = 25
 
@@ -39,14 +39,37 @@ interface Found {
 const isSearch = (test: Condition): boolean =>
   test.operator === "contains" && provesItself(test) && mayHaveAccents(test.path, test.value)
 
-/** No page shows that a text has no other accents, so those are looked for while it is read. */
-const whileRespelt = (
+const isShownByItsRows = (test: Condition): boolean => provesItself(test) && !isSearch(test)
+
+/** Plain text can be looked for under any accents at once, without first learning how it is stored. */
+const underAnyAccents = (query: Query): Query => ({
+  ...query,
+  conditions: query.conditions.map((test) =>
+    test.operator === "contains" && isSearch(test) && isPlainText(test.value) ? { ...test, anyAccents: true } : test
+  )
+})
+
+const findsAnyAccents = ({ conditions }: Query): boolean =>
+  conditions
+    .filter(isSearch)
+    .every((test) => test.operator === "contains" && test.anyAccents && isPlainText(test.value))
+
+/** No page shows that a text has no other accents. Its stored spellings are looked for if the first try cannot do. */
+const searchPage = Effect.fnUntraced(function* (
   query: Query,
   pageOf: (query: Query) => Effect.Effect<Found, ToolError>
-): Effect.Effect<Found, ToolError, Rows> =>
-  Effect.flatMap(Effect.all([pageOf(query), respell(query, isSearch)], { concurrency: 2 }), ([first, spelt]) =>
-    spelt === query ? Effect.succeed(first) : pageOf(spelt)
-  )
+): Effect.fn.Return<Found, ToolError, Rows> {
+  const widened = underAnyAccents(query)
+  if (!findsAnyAccents(widened)) {
+    const [first, spelt] = yield* Effect.all([pageOf(query), respell(query, isSearch)], { concurrency: 2 })
+    return spelt === query ? first : yield* pageOf(spelt)
+  }
+  const first = yield* pageOf(widened)
+  if (first.page.rows.length > 0 || first.page.paused)
+    return yield* Effect.as(noteSpellingsIn(first.page.rows, query.conditions.filter(isSearch)), first)
+  const spelt = yield* respell(query, isSearch)
+  return spelt === query || findsAnyAccents(spelt) ? first : yield* pageOf(spelt)
+})
 
 /** Text is first tried as it was typed, so that a filter that is right takes one request. */
 const findPage = Effect.fnUntraced(function* (
@@ -63,18 +86,27 @@ const findPage = Effect.fnUntraced(function* (
   if (from || (cursor === undefined && typed.conditions.length === 0)) return yield* pageOf(typed, from)
   const query = yield* respell(typed, (condition) => !provesItself(condition))
   if (cursor !== undefined) {
-    const settled = fromCursor(query, cursor) ? query : yield* respell(query, provesItself)
-    const position = fromCursor(settled, cursor)
-    if (position) return yield* pageOf(settled, position)
+    // The cursor is for the query that the first page settled on. The cheapest guesses come first.
+    const guesses = [
+      Effect.succeed(query),
+      Effect.succeed(underAnyAccents(query)),
+      Effect.map(respell(query, isShownByItsRows), underAnyAccents),
+      respell(query, provesItself)
+    ]
+    for (const guess of guesses) {
+      const settled = yield* guess
+      const position = fromCursor(settled, cursor)
+      if (position) return yield* pageOf(settled, position)
+    }
     return yield* new InvalidParams({
       message:
         "This cursor is damaged or belongs to another query. Send it with the same resource, filter, sort and archived as the call that returned it, or leave it out to start again."
     })
   }
-  const first = yield* query.conditions.some(isSearch) ? whileRespelt(query, pageOf) : pageOf(query)
+  const first = yield* query.conditions.some(isSearch) ? searchPage(query, pageOf) : pageOf(query)
   if (first.page.paused) return first
   const isAll = first.page.after(first.page.rows.length) === undefined
-  const settled = yield* respell(first.query, (test) => provesItself(test) && !isSearch(test), {
+  const settled = yield* respell(first.query, isShownByItsRows, {
     rows: first.page.rows,
     isAll
   })

@@ -73,7 +73,26 @@ const settle = Effect.fnUntraced(function* (path: FieldPath, fits: Fits, searche
 export const mayHaveAccents = (path: FieldPath, text: string): boolean =>
   mayBeAccented(text) && !valueFieldOf(path).knownChoices && !valueFieldOf(path).pattern
 
+/** It has no accents, wildcards or surrounding spaces, so it needs no reading but its own. */
+export const isPlainText = (text: string): boolean =>
+  !hasAccents(text) && !/[%*]/.test(text) && withoutWildcards(text) === text
+
 const folded = (text: string): string => text.normalize("NFC").toLowerCase()
+
+/** Says which other spellings these rows were found by. */
+export const noteSpellingsIn = Effect.fnUntraced(function* (
+  rows: ReadonlyArray<Row>,
+  searches: ReadonlyArray<Condition>
+): Effect.fn.Return<void> {
+  for (const search of searches) {
+    if (search.operator !== "contains") continue
+    const { path, value: typed } = search
+    const found = stretchesIn({ values: new Set(textsAt(rows, path)) }, typed)
+    const others = found.filter((one) => folded(one) !== folded(typed))
+    const how = others.length < found.length ? `${quote(typed)} also finds` : `took ${quote(typed)} as`
+    if (others.length > 0) yield* note(`In ${nameOf(path)}, ${how} ${quoted(others)}.`)
+  }
+})
 
 type Spellings = Omit<Extract<Condition, { operator: "contains" }>, "operator" | "path">
 

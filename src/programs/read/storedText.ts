@@ -85,7 +85,7 @@ export const searchNear = (text: string, search: FindValues, amount: Amount): Re
 }
 
 /** Each way in which the values spell a text, once whatever its case, and in an order that a cursor can rely on. */
-export const stretchesIn = (stored: Stored | undefined, text: string): ReadonlyArray<string> => {
+export const stretchesIn = (stored: Pick<Stored, "values"> | undefined, text: string): ReadonlyArray<string> => {
   const stretches = [...(stored?.values ?? [])]
     .flatMap((value) => stretchLike(text, value)?.normalize("NFC") ?? [])
     .sort()
