@@ -35,7 +35,7 @@ export const PROBED = {
   command: [process.execPath, "--expose-gc", "--require", fileURLToPath(new URL("heapProbe.cjs", import.meta.url)), BIN]
 }
 
-/** The heap after a full collection. */
+/** The heap after a full collection, without machine code. */
 export const heapMb = async ({ pid, stderr }) => {
   const readings = () => [...stderr().matchAll(/^heap (\d+)$/gm)]
   const seen = readings().length
