@@ -3,7 +3,6 @@
 import { readFile } from "node:fs/promises"
 import { join } from "node:path"
 import { promisify } from "node:util"
-import { setFlagsFromString } from "node:v8"
 import { Worker } from "node:worker_threads"
 import { brotliDecompress } from "node:zlib"
 import { messages, PGlite, types } from "@electric-sql/pglite"
@@ -49,8 +48,6 @@ const unpack = async (name: string): Promise<Buffer> =>
   promisify(brotliDecompress)(await readFile(join(__dirname, `${name}.br`)))
 
 const start = async (): Promise<PGlite> => {
-  // V8's optimising compiler would take 80 MB and a core, and queries are no quicker for it.
-  setFlagsFromString("--liftoff-only")
   // PGlite asks for 2 GB and has no option for less.
   WebAssembly.Memory = class extends WebAssembly.Memory {
     constructor({ initial }: { initial: number }) {

@@ -13,7 +13,9 @@ export interface EngineProcess {
 export const startProcess: Effect.Effect<EngineProcess> = Effect.sync(() => {
   const child = fork(enginePath(), [String(process.pid)], {
     env: {},
-    execArgv: [],
+    // V8's optimising compiler would take a core and up to 250 MB, and queries are no quicker for it. Node 24 heeds this
+    // flag only at launch.
+    execArgv: ["--liftoff-only"],
     serialization: "advanced",
     stdio: ["ignore", "ignore", "ignore", "ipc"]
   })
