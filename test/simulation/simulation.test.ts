@@ -24,7 +24,8 @@ test.each([
   [17793, "a plan is made after its twin's process crashed, and applied after that has ended"],
   [13863, "a colleague edits a row between two tries at a bulk update"],
   [16119, "a cancelled undo is suspended with its writes on their way"],
-  [49569, "a colleague edits a row again while its filter is being run"]
+  [49569, "a colleague edits a row again while its filter is being run"],
+  [29922, "a create is undone while it waits to be retried"]
 ])("seed %i breaks no law: %s", async (seed) => {
   expect((await explore(seed, 1)).failing).toEqual([])
 })

@@ -83,6 +83,11 @@ export const planUndo = Effect.fn("planUndo")(function* (
     const message = `The journal has no write under ${quote(changeId)}. Pass the change_id of a write, or of an applied plan, that you made in the last 30 days. xos_history lists them.`
     return yield* new InvalidParams({ message })
   }
+  // A plan's undo also stops the plan. Nothing stops a single write that waits to be retried, so it is not called undone.
+  if (!isPlanId(changeId) && extentOf(history).writes === 0) {
+    const message = `${changeId} has changed nothing so far, so there is nothing to undo. If its call is still running, it may yet.`
+    return yield* new InvalidParams({ message })
+  }
   const reversal = reversalOf(contract, history, yield* isAllowed)
   const reversed = new Set(yield* alreadyReversed(changeId))
   const reversible = reversal.reversible.filter(({ index }) => !reversed.has(index))
